@@ -1,0 +1,8 @@
+export default {
+  roots: ['test'],
+  testMatch: ['**/*.test.ts'],
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
+  testTimeout: 90_000,
+  maxWorkers: 2,
+};

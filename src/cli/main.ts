@@ -1,0 +1,11 @@
+import { Command } from 'commander';
+import { UserError } from '../errors.ts';
+
+const program = new Command('evertill').description('The checkout backend that lets a shop sell to AI agents.');
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(error instanceof UserError ? `evertill: ${error.message}` : error);
+  process.exit(1);
+}

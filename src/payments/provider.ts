@@ -1,0 +1,141 @@
+import type { Amount } from '../money/arithmetic.ts';
+
+/**
+ * A payment service provider (PSP).
+ *
+ * A method returns only what the PSP has definitely said. After a time-out, a lost reply, a 5xx or a rate limit
+ * it throws {@link OutcomeUnknown}, and Evertill looks the payment up or sends the same key again.
+ */
+export interface PaymentProvider {
+  /** The payment handler id that agents see. */
+  readonly id: string;
+  /** The merchant that an agent must name in a token's allowance. */
+  readonly merchantId: string;
+
+  /** Holds the amount without capturing it. The same key never makes a second payment. */
+  authorize(request: AuthorizeRequest): Promise<Authorization>;
+  /** Continues a challenged payment with the result of 3DS that the agent ran. */
+  authenticate(request: AuthenticateRequest): Promise<Authorization>;
+  capture(request: MoveRequest): Promise<MoveResult>;
+  /** Cancels a payment that is authorized or still challenged. One that is already voided or declined is `done`. */
+  void(request: MoveRequest): Promise<MoveResult>;
+  refund(request: MoveRequest): Promise<MoveResult>;
+
+  lookUp(paymentId: string): Promise<Payment | undefined>;
+  /** The payment that `authorize` made under this key. Undefined is not final: the call may still be on its way. */
+  findAttempt(checkoutId: string, key: string): Promise<Payment | undefined>;
+  /** Every payment that Evertill made from `since` (epoch milliseconds) on. */
+  list(since: number): AsyncIterable<Payment>;
+
+  /** Verifies a webhook from the PSP. */
+  readEvent(body: Buffer, headers: Record<string, string | string[] | undefined>): EventReading;
+}
+
+export class OutcomeUnknown extends Error {
+  override name = 'OutcomeUnknown';
+}
+
+export interface AuthorizeRequest {
+  key: string;
+  checkoutId: string;
+  token: string;
+  amount: Amount;
+  currency: string;
+  /** Where the PSP's challenge page sends the buyer afterwards. */
+  returnUrl: string;
+}
+
+export interface AuthenticateRequest {
+  key: string;
+  paymentId: string;
+  proof: ThreeDsProof;
+}
+
+export interface ThreeDsProof {
+  cryptogram: string;
+  eci: string;
+  transactionId: string;
+  version: string;
+}
+
+export interface MoveRequest {
+  key: string;
+  paymentId: string;
+  amount: Amount;
+  currency: string;
+}
+
+export type MoveResult =
+  | { kind: 'done'; reference: string }
+  /** The PSP will not do it, however often it is asked. */
+  | { kind: 'refused'; reason: string };
+
+export type DeclineCode =
+  | 'card_declined'
+  | 'insufficient_funds'
+  | 'card_expired'
+  | 'authentication_failed'
+  | 'token_invalid'
+  | 'token_expired'
+  | 'token_used'
+  | 'allowance_exceeded'
+  | 'amount_not_accepted'
+  | 'payment_canceled';
+
+export interface Decline {
+  code: DeclineCode;
+  /** The PSP's own words, for the operator. Never a token or a card number. */
+  detail: string;
+}
+
+export interface Challenge {
+  /** The PSP's page on which the buyer can authenticate. */
+  url?: string;
+  network: 'visa' | 'mastercard' | 'amex' | 'other';
+}
+
+export type Authorization =
+  | { kind: 'approved'; paymentId: string }
+  | { kind: 'challenged'; paymentId: string; challenge: Challenge }
+  | { kind: 'declined'; paymentId?: string; decline: Decline };
+
+export interface Payment {
+  id: string;
+  checkoutId: string;
+  /** `refunded` means in full; a partly refunded payment stays `captured`. */
+  status: 'requires_action' | 'authorized' | 'captured' | 'voided' | 'declined' | 'refunded';
+  amount: Amount;
+  currency: string;
+  captured: Amount;
+  /** Refunds that have not failed. `key` is absent from one made outside Evertill. */
+  refunds: { id: string; key?: string; amount: Amount }[];
+  dispute?: { id: string; amount: Amount; status: 'open' | 'won' | 'lost' };
+  challenge?: Challenge;
+  decline?: Decline;
+  createdAt: number;
+}
+
+/** An event only says which payment changed. Evertill looks the payment up, so late or unordered events do no harm. */
+export type EventReading =
+  | { kind: 'payment_changed'; eventId: string; paymentId: string }
+  | { kind: 'irrelevant' }
+  | { kind: 'forged'; reason: string };
+
+/** What a payment's present state means for the attempt that made it. */
+export function authorizationOf({ id: paymentId, status, challenge, decline }: Payment): Authorization {
+  switch (status) {
+    case 'authorized':
+    case 'captured':
+      return { kind: 'approved', paymentId };
+    case 'requires_action':
+      return { kind: 'challenged', paymentId, challenge: challenge ?? { network: 'other' } };
+    case 'declined':
+    case 'voided':
+    case 'refunded':
+      return {
+        kind: 'declined',
+        paymentId,
+        decline: decline ?? { code: 'payment_canceled', detail: `The payment is ${status}` },
+      };
+  }
+}
