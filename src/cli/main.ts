@@ -1,7 +1,11 @@
 import { Command } from 'commander';
 import { UserError } from '../errors.ts';
+import { sandboxPspCommand } from './sandbox-psp.ts';
 
-const program = new Command('evertill').description('The checkout backend that lets a shop sell to AI agents.');
+const program = new Command('evertill').description(
+  'The checkout backend that lets a shop sell to AI agents.',
+);
+program.addCommand(sandboxPspCommand());
 
 try {
   await program.parseAsync();
