@@ -1,10 +1,12 @@
 import { Command } from 'commander';
 import { UserError } from '../errors.ts';
+import { catalogCommand } from './catalog.ts';
 import { sandboxPspCommand } from './sandbox-psp.ts';
 
 const program = new Command('evertill').description(
   'The checkout backend that lets a shop sell to AI agents.',
 );
+program.addCommand(catalogCommand());
 program.addCommand(sandboxPspCommand());
 
 try {

@@ -1,0 +1,155 @@
+import type { Family, Product, Sellable } from '../product.ts';
+import type { Offer, Parent } from './draft.ts';
+import { quote, RowFault } from './faults.ts';
+import { variantId } from './ids.ts';
+import { type Reading, sellableOf } from './sellable.ts';
+
+/** What is stored already, which decides between rows that ask for one id. */
+export interface KnownProducts {
+  has(id: string): boolean;
+  find(id: string): Promise<Product | undefined>;
+}
+
+export interface Catalog {
+  families: Family[];
+  /** In the order of the file. */
+  sellables: Sellable[];
+  /** Products whose stock of 0 stands for "out of stock" in a file that gives no count. */
+  markedSoldOut: Set<string>;
+}
+
+interface Claim {
+  offer: Offer;
+  product: Sellable;
+}
+
+/** Turns a file's rows into plain products, families and variants, each with an id of its own. */
+export async function assemble(reading: Reading, known: KnownProducts): Promise<Catalog> {
+  const { draft } = reading;
+  const claims = draft.offers.flatMap(
+    (offer) => draft.attempt(offer.row, () => claimOf(offer, reading)) ?? [],
+  );
+  for (const { offer, product } of claims) {
+    if (offer.spareId !== undefined && known.has(offer.spareId)) product.id = offer.spareId;
+  }
+  const owners = await settleIds(claims, known, reading);
+  const kept = claims.filter((claim) => owners.get(claim.product.id) === claim);
+
+  const families: Family[] = [];
+  for (const [parentId, members] of groupBy(kept, ({ offer }) => offer.parentId)) {
+    const parent = draft.parents.get(parentId) as Parent;
+    const products = members.map(({ product }) => product);
+    if (products.length === 1) inherit(products[0] as Sellable, parent);
+    else families.push(formFamily(freeId(parentId, owners), parent, products));
+  }
+  const soldOut = kept.filter(({ offer }) => offer.soldOut && offer.quantity === undefined);
+  return {
+    families,
+    sellables: kept.map(({ product }) => product),
+    markedSoldOut: new Set(soldOut.map(({ product }) => product.id)),
+  };
+}
+
+function claimOf(offer: Offer, reading: Reading): Claim {
+  const parent = offer.parentId === undefined ? undefined : reading.draft.parents.get(offer.parentId);
+  if (offer.parentId !== undefined && !parent) {
+    throw new RowFault(`no usable row describes its product, ${quote(offer.parentId)}`);
+  }
+  offer.active &&= parent?.active ?? true;
+  const product = sellableOf(offer, reading);
+  const title = offer.title ?? parent?.title;
+  if (title === undefined) reading.draft.warn(offer.row, 'it has no title, so its id is shown');
+  product.title = title ?? offer.id;
+  if (parent) product.title = namingOptions(product, offer.title === undefined);
+  return { offer, product };
+}
+
+/** A title of the row's own may name its options already. */
+function namingOptions({ title, optionValues = {} }: Sellable, isInherited: boolean): string {
+  const words = (text: string): string => ` ${text.toLowerCase().replace(/[^\p{L}\p{N}'’]+/gu, ' ')} `;
+  const values = Object.values(optionValues);
+  const unnamed = values.filter((value) =>
+    isInherited ? value !== title : !words(title).includes(words(value)),
+  );
+  return unnamed.length === 0 ? title : `${title} - ${unnamed.join(' / ')}`;
+}
+
+/** Of rows with one id, the one that matches the stored product keeps it, or else the first. */
+async function settleIds(
+  claims: Claim[],
+  known: KnownProducts,
+  { draft }: Reading,
+): Promise<Map<string, Claim>> {
+  const owners = new Map<string, Claim>();
+  const losers: Claim[] = [];
+  for (const [id, rivals] of groupBy(claims, ({ product }) => product.id)) {
+    const stored = rivals.length > 1 ? await known.find(id) : undefined;
+    const namesakes = rivals.filter(({ product }) => product.title === stored?.title);
+    const twin = namesakes.find(
+      ({ product }) => stored?.kind !== 'family' && product.price === stored?.price,
+    );
+    const owner = twin ?? namesakes[0] ?? rivals[0];
+    owners.set(id, owner);
+    for (const rival of rivals) if (rival !== owner) losers.push(rival);
+  }
+  for (const claim of losers) {
+    const { offer, product } = claim;
+    const owner = (owners.get(product.id) as Claim).offer;
+    if (offer.spareId === undefined || offer.spareId === owner.spareId || owners.has(offer.spareId)) {
+      draft.skip(offer.row, `row ${owner.row} has the same id, ${quote(product.id)}`);
+    } else {
+      draft.warn(offer.row, `row ${owner.row} has the same SKU, so its id is ${quote(offer.spareId)}`);
+      owners.set((product.id = offer.spareId), claim);
+    }
+  }
+  return owners;
+}
+
+/** What can be bought keeps its id, and the family gives way. */
+function freeId(id: string, taken: ReadonlyMap<string, unknown>): string {
+  return taken.has(id) ? freeId(variantId(id, ['family']), taken) : id;
+}
+
+function inherit(product: Sellable, parent: Parent): void {
+  product.description ??= parent.description;
+  product.imageUrl ??= parent.imageUrl;
+  product.url ??= parent.url;
+  product.brand ??= parent.brand;
+  product.category ??= parent.category;
+  product.tags ??= parent.tags;
+  if (product.familyId === undefined) product.optionValues = undefined;
+}
+
+function formFamily(id: string, parent: Parent, variants: Sellable[]): Family {
+  const options = new Map<string, Set<string>>();
+  for (const variant of variants) {
+    variant.kind = 'variant';
+    variant.familyId = id;
+    variant.optionValues ??= {};
+    inherit(variant, parent);
+    if (variant.description === parent.description) variant.description = undefined;
+    for (const [name, value] of Object.entries(variant.optionValues)) {
+      options.set(name, (options.get(name) ?? new Set<string>()).add(value));
+    }
+  }
+  return {
+    kind: 'family',
+    ...parent,
+    id,
+    title: parent.title ?? id,
+    active: variants.some(({ active }) => active),
+    options: Object.fromEntries([...options].map(([name, values]) => [name, [...values]])),
+  };
+}
+
+export function groupBy<Item>(
+  items: Iterable<Item>,
+  keyOf: (item: Item) => string | undefined,
+): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key !== undefined && !groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
