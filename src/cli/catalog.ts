@@ -31,6 +31,15 @@ export function catalogCommand(): Command {
     .addOption(
       new Option('--decimal-mark <mark>', 'how to read a price like 1,299').choices(['point', 'comma']),
     )
+    .addOption(new Option('--date-order <order>', 'how to read a date like 3/4/27').choices(['dmy', 'mdy']))
+    .addOption(
+      new Option('--weight-unit <unit>', 'for weights without one (default: lb)').choices([
+        'g',
+        'kg',
+        'oz',
+        'lb',
+      ]),
+    )
     .action(runImport);
   return catalog;
 }

@@ -1,6 +1,7 @@
 import type { Family, Product, Sellable } from '../product.ts';
 import type { Offer, Parent } from './draft.ts';
 import { quote, RowFault } from './faults.ts';
+import { groupBy } from './group-by.ts';
 import { variantId } from './ids.ts';
 import { type Reading, sellableOf } from './sellable.ts';
 
@@ -88,7 +89,8 @@ async function settleIds(
     const twin = namesakes.find(
       ({ product }) => stored?.kind !== 'family' && product.price === stored?.price,
     );
-    const owner = twin ?? namesakes[0] ?? rivals[0];
+    const [first] = rivals as [Claim];
+    const owner = twin ?? namesakes[0] ?? first;
     owners.set(id, owner);
     for (const rival of rivals) if (rival !== owner) losers.push(rival);
   }
@@ -140,16 +142,4 @@ function formFamily(id: string, parent: Parent, variants: Sellable[]): Family {
     active: variants.some(({ active }) => active),
     options: Object.fromEntries([...options].map(([name, values]) => [name, [...values]])),
   };
-}
-
-export function groupBy<Item>(
-  items: Iterable<Item>,
-  keyOf: (item: Item) => string | undefined,
-): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (key !== undefined && !groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }

@@ -13,6 +13,8 @@ export interface Changes {
   /** On sale until now, and no longer in the file. */
   takenOffSale: string[];
   unchanged: number;
+  /** How many products keep a stored count that differs from the file's. */
+  stockKept: number;
 }
 
 export type StockSnapshot = ReadonlyMap<string, StockRow>;
@@ -45,7 +47,7 @@ export async function snapshotStock(sql: Sql): Promise<StockSnapshot> {
 /** Compares a file's products with the stored ones. It only reads, so it holds up no sale. */
 export async function planChanges(sql: Sql, catalog: Catalog, comparison: Comparison): Promise<Plan> {
   const { source, snapshot, replaceStock, keepMissing } = comparison;
-  const changes: Changes = { added: [], changed: [], takenOffSale: [], unchanged: 0 };
+  const changes: Changes = { added: [], changed: [], takenOffSale: [], unchanged: 0, stockKept: 0 };
   const plan: Plan = { changes, sellablesLost: 0, writes: [] };
   const products = [...catalog.families, ...catalog.sellables];
 
@@ -56,6 +58,9 @@ export async function planChanges(sql: Sql, catalog: Catalog, comparison: Compar
       const stored = snapshot.get(product.id);
       const replaced = replaceStock && product.kind !== 'family' ? (stored?.stock ?? null) : null;
       const write = (): StagedProduct => staged(product, catalog.markedSoldOut.has(product.id), replaced);
+      if (stored && isCounted(stored) && !replaceStock && product.kind !== 'family') {
+        changes.stockKept += Number(product.stock !== stored.stock);
+      }
       if (stored?.source === source && isSame(write(), stored, documents.get(product.id))) {
         changes.unchanged += 1;
       } else {
@@ -99,9 +104,12 @@ function staged(product: Product, markedSoldOut: boolean, replacesStock: number 
   };
 }
 
+function isCounted({ stock, marked_sold_out }: StockRow): boolean {
+  return stock !== null && !(marked_sold_out === 1 && stock <= 0);
+}
+
 function isSame(product: StagedProduct, stored: StockRow, document: string | undefined): boolean {
-  const isCounted = stored.stock !== null && !(stored.marked_sold_out === 1 && stored.stock <= 0);
-  const keepsStock = isCounted && product.replacesStock === null;
+  const keepsStock = isCounted(stored) && product.replacesStock === null;
   const hasSameStock =
     product.stock === stored.stock && Number(product.markedSoldOut) === stored.marked_sold_out;
   return product.document === document && (keepsStock || hasSameStock);

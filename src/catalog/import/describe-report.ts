@@ -1,5 +1,5 @@
-import { groupBy } from './assemble.ts';
 import type { RowNote } from './draft.ts';
+import { groupBy } from './group-by.ts';
 import type { ImportReport } from './import-catalog.ts';
 
 const IDS_SHOWN = 8;
@@ -22,6 +22,9 @@ export function describeReport(report: ImportReport): string {
       describeIds(dryRun ? 'To take off sale' : 'Taken off sale', changes.takenOffSale),
       `Unchanged: ${changes.unchanged}`,
     );
+  }
+  if (changes?.stockKept) {
+    lines.push(`Stock left alone where the file differs: ${changes.stockKept} (see --replace-stock)`);
   }
   if (report.refusal) lines.push(`A real import would refuse this file. ${report.refusal}`);
   if (dryRun) lines.push('This was a dry run: nothing was written.');

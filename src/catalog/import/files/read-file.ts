@@ -3,7 +3,9 @@ import type { Draft } from '../draft.ts';
 import type { Conventions } from '../formats/format.ts';
 import { unrecognised } from '../formats/index.ts';
 import { findTable, readTable } from './delimited.ts';
+import { readJson } from './json.ts';
 import { openText, type TextFile, type TextOptions } from './text.ts';
+import { readXml } from './xml.ts';
 
 export interface FileShape {
   format: string;
@@ -27,6 +29,8 @@ export async function readFile(
 async function readText(text: TextFile, draft: Draft, conventions: Conventions): Promise<FileShape> {
   const start = text.head.trimStart();
   if (start === '') throw new UserError('The file is empty.');
+  if (start.startsWith('<')) return { format: await readXml(text, draft, conventions) };
+  if (/^(\{|\[\s*[{\]])/.test(start)) return { format: await readJson(text, draft, conventions) };
   const table = findTable(text.head);
   if (!table) throw unrecognised();
   const reader = table.format.open(draft, conventions);

@@ -21,6 +21,15 @@ export interface Format {
   open(draft: Draft, conventions: Conventions): RowReader;
 }
 
+/** A weight with its unit: its own, else its column's, else the one asked for. Magento's default is pounds. */
+export function weightOf(
+  weight: string | undefined,
+  unit: string | undefined,
+  { weightUnit }: Conventions,
+): string | undefined {
+  return weight === undefined || /[a-z]/i.test(weight) ? weight : `${weight} ${unit ?? weightUnit ?? 'lb'}`;
+}
+
 /** Whether each group of alternative keys has a column. */
 export function hasColumns(columns: Columns, ...groups: string[][]): boolean {
   return groups.every((keys) => keys.some((key) => columns.has(key)));

@@ -3,7 +3,7 @@ import type { Draft, Offer, Parent } from '../draft.ts';
 import { RowFault } from '../faults.ts';
 import { givenId, titleId, variantId } from '../ids.ts';
 import type { Row } from '../row.ts';
-import { type Format, hasColumns, type RowReader } from './format.ts';
+import { type Format, hasColumns, type RowReader, weightOf } from './format.ts';
 
 // Each column has its old name first, then its new one.
 const HANDLE = ['handle', 'urlhandle'];
@@ -113,6 +113,6 @@ function offerOf(row: Row, handle: string, price: string): Offer {
     backorder: row.choice('Inventory policy', POLICIES, ...POLICY),
     digital: row.flag('Requires shipping', 'variantrequiresshipping', 'requiresshipping') === false,
     taxClass: row.flag('Taxable', 'varianttaxable', 'chargetax') === false ? 'exempt' : undefined,
-    weight: grams && `${grams} g`,
+    weight: weightOf(grams, 'g', {}),
   };
 }
