@@ -46,5 +46,5 @@ export async function saveProduct(sql: Sql, product: Product): Promise<void> {
     INSERT INTO products (id, family_id, stock, document)
     VALUES (${product.id}, ${sellable?.familyId}, ${sellable?.stock}, ${documentOf(product)})
     ON CONFLICT (id) DO UPDATE
-    SET family_id = excluded.family_id, stock = excluded.stock, document = excluded.document`;
+    SET family_id = excluded.family_id, stock = excluded.stock, marked_sold_out = 0, document = excluded.document`;
 }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { describeReport } from '../catalog/import/describe-report.ts';
 import { importCatalog, type ImportOptions, type ImportProgress } from '../catalog/import/import-catalog.ts';
@@ -45,6 +46,8 @@ export function catalogCommand(): Command {
 }
 
 async function runImport(file: string, { data, json, decimalMark, ...flags }: Flags): Promise<void> {
+  // By default V8 lets the heap reach four times its live size, which doubles a large import's peak memory.
+  setFlagsFromString('--heap-growing-percent=25');
   const database =
     flags.dryRun && !existsSync(shopDatabaseFile(data)) ? undefined : await openShopDatabase(data);
   const progress = process.stderr.isTTY ? progressLine() : undefined;

@@ -1,9 +1,11 @@
 import type { Family, Product, Sellable } from '../product.ts';
-import type { Offer, Parent } from './draft.ts';
+import { oneLine } from './content.ts';
+import type { Details, Offer, Parent, Shelved } from './draft.ts';
 import { quote, RowFault } from './faults.ts';
 import { groupBy } from './group-by.ts';
 import { variantId } from './ids.ts';
 import { type Reading, sellableOf } from './sellable.ts';
+import type { Shelf } from './shelf.ts';
 
 /** What is stored already, which decides between rows that ask for one id. */
 export interface KnownProducts {
@@ -11,16 +13,24 @@ export interface KnownProducts {
   find(id: string): Promise<Product | undefined>;
 }
 
+/** A product whose details, and those of its parent, are still on the shelf. */
+export interface Entry<Kind extends Product = Product> {
+  product: Kind;
+  slot: number;
+  parentSlot?: number;
+  /** Its stock of 0 is no count: the file says "out of stock", or does not say how many there are. */
+  markedSoldOut?: boolean;
+  countUnknown?: boolean;
+}
+
 export interface Catalog {
-  families: Family[];
+  families: Entry<Family>[];
   /** In the order of the file. */
-  sellables: Sellable[];
-  /** Products whose stock of 0 stands for "out of stock" in a file that gives no count. */
-  markedSoldOut: Set<string>;
+  sellables: Entry<Sellable>[];
 }
 
 interface Claim {
-  offer: Offer;
+  offer: Shelved<Offer>;
   product: Sellable;
 }
 
@@ -36,22 +46,36 @@ export async function assemble(reading: Reading, known: KnownProducts): Promise<
   const owners = await settleIds(claims, known, reading);
   const kept = claims.filter((claim) => owners.get(claim.product.id) === claim);
 
-  const families: Family[] = [];
+  const families: Entry<Family>[] = [];
   for (const [parentId, members] of groupBy(kept, ({ offer }) => offer.parentId)) {
-    const parent = draft.parents.get(parentId) as Parent;
-    const products = members.map(({ product }) => product);
-    if (products.length === 1) inherit(products[0] as Sellable, parent);
-    else families.push(formFamily(freeId(parentId, owners), parent, products));
+    if (members.length === 1) continue;
+    const parent = draft.parents.get(parentId) as Shelved<Parent>;
+    const variants = members.map(({ product }) => product);
+    families.push({ product: formFamily(freeId(parentId, owners), parent, variants), slot: parent.slot });
   }
-  const soldOut = kept.filter(({ offer }) => offer.soldOut && offer.quantity === undefined);
-  return {
-    families,
-    sellables: kept.map(({ product }) => product),
-    markedSoldOut: new Set(soldOut.map(({ product }) => product.id)),
-  };
+  const sellables = kept.map(({ offer, product }) => {
+    if (product.kind === 'plain') product.optionValues = undefined;
+    return {
+      product,
+      slot: offer.slot,
+      parentSlot: offer.parentId === undefined ? undefined : draft.parents.get(offer.parentId)?.slot,
+      markedSoldOut: offer.countUnknown || (offer.soldOut && offer.quantity === undefined),
+      countUnknown: offer.countUnknown,
+    };
+  });
+  return { families, sellables };
 }
 
-function claimOf(offer: Offer, reading: Reading): Claim {
+/** The whole product. A variant leaves out a description that its family has. */
+export function withDetails({ product, slot, parentSlot }: Entry, shelf: Shelf<Details>): Product {
+  const inherited = parentSlot === undefined ? {} : shelf.get(parentSlot);
+  const details = { ...inherited, ...shelf.get(slot) };
+  if (product.kind === 'variant' && details.description === inherited.description)
+    details.description = undefined;
+  return { ...product, ...details };
+}
+
+function claimOf(offer: Shelved<Offer>, reading: Reading): Claim {
   const parent = offer.parentId === undefined ? undefined : reading.draft.parents.get(offer.parentId);
   if (offer.parentId !== undefined && !parent) {
     throw new RowFault(`no usable row describes its product, ${quote(offer.parentId)}`);
@@ -62,6 +86,7 @@ function claimOf(offer: Offer, reading: Reading): Claim {
   if (title === undefined) reading.draft.warn(offer.row, 'it has no title, so its id is shown');
   product.title = title ?? offer.id;
   if (parent) product.title = namingOptions(product, offer.title === undefined);
+  product.title = oneLine(product.title);
   return { offer, product };
 }
 
@@ -112,33 +137,20 @@ function freeId(id: string, taken: ReadonlyMap<string, unknown>): string {
   return taken.has(id) ? freeId(variantId(id, ['family']), taken) : id;
 }
 
-function inherit(product: Sellable, parent: Parent): void {
-  product.description ??= parent.description;
-  product.imageUrl ??= parent.imageUrl;
-  product.url ??= parent.url;
-  product.brand ??= parent.brand;
-  product.category ??= parent.category;
-  product.tags ??= parent.tags;
-  if (product.familyId === undefined) product.optionValues = undefined;
-}
-
 function formFamily(id: string, parent: Parent, variants: Sellable[]): Family {
   const options = new Map<string, Set<string>>();
   for (const variant of variants) {
     variant.kind = 'variant';
     variant.familyId = id;
     variant.optionValues ??= {};
-    inherit(variant, parent);
-    if (variant.description === parent.description) variant.description = undefined;
     for (const [name, value] of Object.entries(variant.optionValues)) {
       options.set(name, (options.get(name) ?? new Set<string>()).add(value));
     }
   }
   return {
     kind: 'family',
-    ...parent,
     id,
-    title: parent.title ?? id,
+    title: oneLine(parent.title ?? id),
     active: variants.some(({ active }) => active),
     options: Object.fromEntries([...options].map(([name, values]) => [name, [...values]])),
   };

@@ -1,8 +1,10 @@
 import type { Sql } from '../../db/database.ts';
 import { documentOf } from '../product-store.ts';
 import type { Product } from '../product.ts';
-import type { Catalog } from './assemble.ts';
+import { type Catalog, withDetails } from './assemble.ts';
+import type { Details } from './draft.ts';
 import { findDocuments, listStock, type StagedProduct, type StockRow } from './import-store.ts';
+import type { Shelf } from './shelf.ts';
 
 const PAGE = 500;
 
@@ -22,6 +24,7 @@ export type StockSnapshot = ReadonlyMap<string, StockRow>;
 export interface Comparison {
   source: string;
   snapshot: StockSnapshot;
+  shelf: Shelf<Details>;
   replaceStock?: boolean;
   keepMissing?: boolean;
 }
@@ -46,19 +49,21 @@ export async function snapshotStock(sql: Sql): Promise<StockSnapshot> {
 
 /** Compares a file's products with the stored ones. It only reads, so it holds up no sale. */
 export async function planChanges(sql: Sql, catalog: Catalog, comparison: Comparison): Promise<Plan> {
-  const { source, snapshot, replaceStock, keepMissing } = comparison;
+  const { source, snapshot, shelf, replaceStock, keepMissing } = comparison;
   const changes: Changes = { added: [], changed: [], takenOffSale: [], unchanged: 0, stockKept: 0 };
   const plan: Plan = { changes, sellablesLost: 0, writes: [] };
-  const products = [...catalog.families, ...catalog.sellables];
+  const entries = [...catalog.families, ...catalog.sellables];
 
-  for (const page of pagesOf(products, PAGE)) {
-    const storedIds = page.map(({ id }) => id).filter((id) => snapshot.has(id));
+  for (const page of pagesOf(entries, PAGE)) {
+    const storedIds = page.map(({ product }) => product.id).filter((id) => snapshot.has(id));
     const documents = await findDocuments(sql, storedIds);
-    for (const product of page) {
+    for (const entry of page) {
+      const { product, markedSoldOut = false } = entry;
       const stored = snapshot.get(product.id);
-      const replaced = replaceStock && product.kind !== 'family' ? (stored?.stock ?? null) : null;
-      const write = (): StagedProduct => staged(product, catalog.markedSoldOut.has(product.id), replaced);
-      if (stored && isCounted(stored) && !replaceStock && product.kind !== 'family') {
+      const hasStock = product.kind !== 'family' && !entry.countUnknown;
+      const replaced = replaceStock && hasStock ? (stored?.stock ?? null) : null;
+      const write = (): StagedProduct => staged(withDetails(entry, shelf), markedSoldOut, replaced);
+      if (stored && isCounted(stored) && !replaceStock && hasStock) {
         changes.stockKept += Number(product.stock !== stored.stock);
       }
       if (stored?.source === source && isSame(write(), stored, documents.get(product.id))) {
@@ -71,7 +76,7 @@ export async function planChanges(sql: Sql, catalog: Catalog, comparison: Compar
   }
   if (keepMissing) return plan;
 
-  const listed = new Set(products.map(({ id }) => id));
+  const listed = new Set(entries.map(({ product }) => product.id));
   const missing = [...snapshot.values()].filter((row) => row.source === source && !listed.has(row.id));
   for (const page of pagesOf(missing, PAGE)) {
     const documents = await findDocuments(

@@ -28,6 +28,10 @@ function withoutMarkup(html: string): string {
   return parts.join('');
 }
 
+export function oneLine(text: string): string {
+  return text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+}
+
 /** Only a web address is kept: agents and pages will follow it. */
 export function webUrl(text: string | undefined): string | undefined {
   return text !== undefined && /^https?:\/\/\S/i.test(text) ? text : undefined;

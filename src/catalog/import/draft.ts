@@ -1,12 +1,16 @@
 import { UserError } from '../../errors.ts';
 import type { Family, Sellable } from '../product.ts';
 import { RowFault } from './faults.ts';
+import type { Shelf } from './shelf.ts';
 
 export const MAX_ROWS = 500_000;
 
-export type Content = Partial<
-  Pick<Family, 'title' | 'description' | 'imageUrl' | 'url' | 'brand' | 'category' | 'tags'>
->;
+/** What only describes a product. It plays no part in an import's decisions, so it waits on the shelf. */
+export type Details = Pick<Family, 'description' | 'imageUrl' | 'url' | 'brand' | 'category' | 'tags'>;
+
+export type Content = Details & { title?: string };
+
+export type Shelved<Record extends Details> = Omit<Record, keyof Details> & { slot: number };
 
 /**
  * A priced row. Its figures are still text, because what `1,299` means depends on the rest of the file.
@@ -26,6 +30,8 @@ export interface Offer extends Content, Pick<Sellable, 'id' | 'sku' | 'gtin' | '
   /** For a quantity that several variants hold in common: which of them this is. */
   share?: { index: number; of: number };
   soldOut?: boolean;
+  /** Stock is counted, but the file does not have the count. */
+  countUnknown?: boolean;
   backorder?: boolean;
   digital?: boolean;
   taxClass?: string;
@@ -46,19 +52,25 @@ export interface RowNote {
 
 /** What a format's reader has made of a file so far. */
 export class Draft {
-  readonly offers: Offer[] = [];
-  readonly parents = new Map<string, Parent>();
+  readonly offers: Shelved<Offer>[] = [];
+  readonly parents = new Map<string, Shelved<Parent>>();
   readonly skipped: RowNote[] = [];
   readonly warnings: RowNote[] = [];
 
+  constructor(private readonly shelf: Shelf<Details>) {}
+
+  /** Returns the offer as it is kept, for a reader to amend when it has seen the other rows. */
   add(offer: Offer): Offer {
-    this.offers.push(offer);
+    const shelved = this.shelve(offer);
+    this.offers.push(shelved);
     this.checkSize();
-    return offer;
+    return shelved;
   }
 
   addParent(parent: Parent): void {
-    if (!this.parents.has(parent.id)) this.parents.set(parent.id, parent);
+    if (this.parents.has(parent.id)) return;
+    const shelved = this.shelve(parent);
+    this.parents.set(shelved.id, shelved);
   }
 
   skip(row: number, reason: string): void {
@@ -79,6 +91,13 @@ export class Draft {
       this.skip(row, error.message);
       return undefined;
     }
+  }
+
+  private shelve<Record extends Details>(record: Record): Shelved<Record> {
+    const { description, imageUrl, url, brand, category, tags, ...rest } = record;
+    const slot = this.shelf.put({ description, imageUrl, url, brand, category, tags });
+    // A string cut from a parser's buffer keeps the whole buffer alive. A copy does not.
+    return JSON.parse(JSON.stringify({ ...rest, slot })) as Shelved<Record>;
   }
 
   private checkSize(): void {

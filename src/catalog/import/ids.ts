@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { MAX_PRODUCT_ID_LENGTH } from '../product.ts';
+import { oneLine } from './content.ts';
 import { quote, RowFault } from './faults.ts';
 
 // An id depends on its own row alone, so that no other row can change it.
@@ -9,7 +10,7 @@ export function givenId(text: string): string {
   if (/^\d[.,]\d+E\+\d+$/.test(text)) {
     throw new RowFault(`a spreadsheet has rounded the id to ${quote(text)}: format that column as text`);
   }
-  return fitted(text.replace(/[\s\p{Cc}]+/gu, ' '));
+  return fitted(oneLine(text));
 }
 
 /** `frame` in `Red` and `50 cm` is `frame--red--50_cm`. */

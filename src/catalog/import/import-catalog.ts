@@ -6,13 +6,14 @@ import { findProduct } from '../product-store.ts';
 import { availableUnits, priceAt } from '../product.ts';
 import { assemble, type Catalog, type KnownProducts } from './assemble.ts';
 import { type Changes, type Plan, planChanges, snapshotStock } from './changes.ts';
-import { Draft, type RowNote } from './draft.ts';
+import { type Details, Draft, type RowNote } from './draft.ts';
 import { readFile } from './files/read-file.ts';
 import type { TextOptions } from './files/text.ts';
 import type { Conventions } from './formats/format.ts';
 import type { DecimalMark } from './numbers.ts';
 import { PriceReader } from './prices.ts';
 import { Publication } from './publish.ts';
+import { Shelf } from './shelf.ts';
 
 export interface ImportProgress {
   step: 'reading' | 'staging';
@@ -66,11 +67,14 @@ export interface ImportReport {
 /** Imports all of a catalog file or none of it. Throws a UserError for a file that it refuses. */
 export async function importCatalog(options: ImportOptions): Promise<ImportReport> {
   const currency = await agreedCurrency(options);
+  const shelf = new Shelf<Details>();
   try {
-    return await importFile({ ...options, currency });
+    return await importFile({ ...options, currency }, shelf);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     throw new UserError(`${options.file} was not imported. ${error.message}`);
+  } finally {
+    shelf.close();
   }
 }
 
@@ -83,19 +87,19 @@ async function agreedCurrency({ currency, database, dryRun }: ImportOptions): Pr
   throw new UserError("The shop's currency is not known yet. Pass --shop DIR or --currency XXX.");
 }
 
-async function importFile(options: ImportOptions): Promise<ImportReport> {
+async function importFile(options: ImportOptions, shelf: Shelf<Details>): Promise<ImportReport> {
   const { database, dryRun = false, onProgress } = options;
   if (!database && !dryRun) throw new TypeError('Only a dry run can do without a database');
   const publication = database && !dryRun ? await Publication.begin(database) : undefined;
   const snapshot = database && (await snapshotStock(database.read));
-  const { catalog, report } = await readCatalog(options, {
+  const { catalog, report } = await readCatalog(options, new Draft(shelf), {
     has: (id) => snapshot?.has(id) ?? false,
     find: async (id) => database && (await findProduct(database.read, id)),
   });
   if (!database || !snapshot) return report;
 
   const { source } = report;
-  const plan = await planChanges(database.read, catalog, { ...options, source, snapshot });
+  const plan = await planChanges(database.read, catalog, { ...options, source, snapshot, shelf });
   const refusal = options.allowShrink ? undefined : shrinkRefusal(plan, catalog, source);
   if (!publication) return { ...report, changes: plan.changes, refusal };
   if (refusal) throw new UserError(refusal);
@@ -107,9 +111,9 @@ async function importFile(options: ImportOptions): Promise<ImportReport> {
 
 async function readCatalog(
   options: ImportOptions,
+  draft: Draft,
   known: KnownProducts,
 ): Promise<{ catalog: Catalog; report: ImportReport }> {
-  const draft = new Draft();
   const shape = await readFile(options, draft, (fraction) =>
     options.onProgress?.({ step: 'reading', fraction }),
   );
@@ -120,7 +124,7 @@ async function readCatalog(
     known,
   );
 
-  const { families, sellables } = catalog;
+  const sellables = catalog.sellables.map(({ product }) => product);
   const inOrder = (notes: RowNote[]): RowNote[] => notes.sort((a, b) => a.row - b.row);
   const skipped = inOrder(draft.skipped);
   if (sellables.length === 0) {
@@ -137,7 +141,7 @@ async function readCatalog(
     currency: prices.currency ?? null,
     dryRun: options.dryRun ?? false,
     plain: sellables.length - variants,
-    families: families.length,
+    families: catalog.families.length,
     variants,
     purchasable: sellables.filter((product) => availableUnits(product) > 0).length,
     items: sellables.map((product) => ({ id: product.id, price: priceAt(product, now) })),

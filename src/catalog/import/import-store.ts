@@ -34,7 +34,7 @@ export async function findDocuments(sql: Sql, ids: readonly string[]): Promise<M
 
 export async function stage(
   sql: Sql,
-  importId: string,
+  importId: number,
   position: number,
   product: StagedProduct,
 ): Promise<void> {
@@ -50,7 +50,7 @@ export async function stage(
  * Puts staged products in the catalog. A count is read and written within one statement, so no sale is lost:
  * it stays as it is, or is replaced by the file's count less what has been sold since the import began.
  */
-export async function publishStaged(sql: Sql, importId: string, source: string): Promise<void> {
+export async function publishStaged(sql: Sql, importId: number, source: string): Promise<void> {
   await sql`
     UPDATE products
     SET stock = staged.stock
@@ -70,7 +70,7 @@ export async function publishStaged(sql: Sql, importId: string, source: string):
 }
 
 /** Deletes some staged rows of imports up to this one, and says whether there were any. */
-export async function discardStaged(sql: Sql, upToImportId: string, limit: number): Promise<boolean> {
+export async function discardStaged(sql: Sql, upToImportId: number, limit: number): Promise<boolean> {
   const deleted = await sql<{ position: number }>`
     DELETE FROM staged_products WHERE (import_id, position) IN (
       SELECT import_id, position FROM staged_products WHERE import_id <= ${upToImportId} LIMIT ${limit})

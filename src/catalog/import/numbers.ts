@@ -11,6 +11,16 @@ function readWith(text: string, mark: DecimalMark): string | undefined {
   return (whole?.replace(/\D/g, '') || '0') + (fraction ? `.${fraction}` : '');
 }
 
+/** Full-width digits as plain ones, and `−2`, `(2)` and `2-` as `-2`. */
+export function plainSigns(text: string): string {
+  return text.normalize('NFKC').replace(/^(?:−(.+)|\((.+)\)|(.+)-)$/, '-$1$2$3');
+}
+
+/** `12.0`, as data tools write whole numbers, is `12`. Anything else stays as it is. */
+export function plainInteger(text: string): string {
+  return plainSigns(text).replace(/^(-?\d+)[.,]0+$/, '$1');
+}
+
 /** The decimal mark that a number proves: `19,99` proves a comma, while `1,299` and `20` prove nothing. */
 export function provenMark(text: string): DecimalMark | undefined {
   const [withPoint, withComma] = [readWith(text, '.'), readWith(text, ',')];

@@ -3,7 +3,7 @@ import { type Amount, MAX_AMOUNT } from '../../money/arithmetic.ts';
 import { isCurrency, minorDigits, parseDecimal } from '../../money/currency.ts';
 import type { Offer } from './draft.ts';
 import { quote, refusal, RowFault } from './faults.ts';
-import { type DecimalMark, isAmbiguous, plainDecimal, provenMark } from './numbers.ts';
+import { type DecimalMark, isAmbiguous, plainDecimal, plainSigns, provenMark } from './numbers.ts';
 
 const PRICE = /^([A-Z]{3})?\s?([A-Z]{0,2}\p{Sc})?\s?([\d.,][\d.,'’\s]{0,30}?)\s?(\p{Sc})?\s?([A-Z]{3})?$/u;
 
@@ -20,7 +20,7 @@ export class PriceReader {
   /** The mark that was asked for, else the one that the file's prices prove, if they agree. */
   readonly decimalMark: DecimalMark | undefined;
   private readonly digits: number;
-  private readonly symbol: string | undefined;
+  private readonly symbols: string[];
 
   constructor(offers: readonly Offer[], given: { currency?: string; decimalMark?: DecimalMark }) {
     const marks = new Set<DecimalMark | undefined>();
@@ -37,7 +37,7 @@ export class PriceReader {
     this.currency = currency;
     this.decimalMark = given.decimalMark ?? (marks.size === 1 ? [...marks][0] : undefined);
     this.digits = currency === undefined ? 2 : minorDigits(currency);
-    this.symbol = currency && symbolOf(currency);
+    this.symbols = currency === undefined ? [] : symbolsOf(currency);
   }
 
   read(row: number, label: string, price: Offer['price']): Amount {
@@ -73,7 +73,7 @@ export class PriceReader {
   private checkCurrency(row: number, label: string, { code, symbol }: Omit<WrittenPrice, 'number'>): void {
     if (code && !isCurrency(code))
       throw new RowFault(`the ${label} is in ${quote(code)}, which is no currency`);
-    const differs = code ? code !== this.currency : symbol && symbol !== this.symbol;
+    const differs = code ? code !== this.currency : symbol && !this.symbols.includes(symbol);
     if (this.currency === undefined || !differs) return;
     throw refusal(
       row,
@@ -84,17 +84,17 @@ export class PriceReader {
 }
 
 function split(text: string): WrittenPrice | undefined {
-  const [, codeBefore, symbolBefore, number, symbolAfter, codeAfter] = PRICE.exec(text.toUpperCase()) ?? [];
+  const [, codeBefore, symbolBefore, number, symbolAfter, codeAfter] =
+    PRICE.exec(plainSigns(text).toUpperCase()) ?? [];
   if (number === undefined) return undefined;
-  const symbol = (symbolBefore ?? symbolAfter)?.slice(-1).normalize('NFKC');
-  return { number, code: codeBefore ?? codeAfter, symbol };
+  return { number, code: codeBefore ?? codeAfter, symbol: symbolBefore ?? symbolAfter };
 }
 
-function symbolOf(currency: string): string | undefined {
-  const format = new Intl.NumberFormat('en', {
-    style: 'currency',
-    currency,
-    currencyDisplay: 'narrowSymbol',
+/** For Canadian dollars: `$`, `C$` and `CA$`. */
+function symbolsOf(currency: string): string[] {
+  return (['narrowSymbol', 'symbol'] as const).flatMap((currencyDisplay) => {
+    const zero = new Intl.NumberFormat('en', { style: 'currency', currency, currencyDisplay }).format(0);
+    const [symbol, sign] = /[A-Z]*(\p{Sc})/u.exec(zero) ?? [];
+    return symbol ? [symbol, currency.slice(0, 1) + sign, currency.slice(0, 2) + sign] : [];
   });
-  return /\p{Sc}/u.exec(format.format(0))?.[0];
 }

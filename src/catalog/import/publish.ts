@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database, Sql } from '../../db/database.ts';
 import { readSetting, writeSetting } from '../../db/settings-store.ts';
@@ -17,16 +16,20 @@ interface Destination {
 
 /** One import's turn at the catalog. A later import takes the turn over, since it has the newer file. */
 export class Publication {
-  private readonly id = `${new Date().toISOString()} ${randomUUID()}`;
   private restUntil = 0;
 
-  private constructor(private readonly database: Database) {}
+  private constructor(
+    private readonly database: Database,
+    private readonly id: number,
+  ) {}
 
   /** Call it before reading the stored catalog: from here on, no other import changes it unnoticed. */
-  static async begin(database: Database): Promise<Publication> {
-    const publication = new Publication(database);
-    await database.transaction((sql) => writeSetting(sql, LATEST_IMPORT, publication.id));
-    return publication;
+  static begin(database: Database): Promise<Publication> {
+    return database.transaction(async (sql) => {
+      const id = Number((await readSetting(sql, LATEST_IMPORT)) ?? 0) + 1;
+      await writeSetting(sql, LATEST_IMPORT, String(id));
+      return new Publication(database, id);
+    });
   }
 
   /** Stages the writes in short transactions and publishes them in one. Returns that one's milliseconds. */
@@ -57,7 +60,7 @@ export class Publication {
 
   private inTurn(work: (sql: Sql) => Promise<void>): Promise<number> {
     return this.politely(async (sql) => {
-      if ((await readSetting(sql, LATEST_IMPORT)) !== this.id) {
+      if ((await readSetting(sql, LATEST_IMPORT)) !== String(this.id)) {
         throw new UserError('Another import began meanwhile. Run this one again when that has finished.');
       }
       await work(sql);

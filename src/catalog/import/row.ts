@@ -1,4 +1,5 @@
 import { quote, RowFault } from './faults.ts';
+import { plainInteger } from './numbers.ts';
 
 // Spreadsheets translate TRUE and FALSE into the language that they run in.
 const YES = new Set(['1', 'true', 'yes', 'y', 'wahr', 'vrai', 'verdadero', 'vero', 'waar', 'verdadeiro']);
@@ -6,7 +7,10 @@ const NO = new Set(['0', 'false', 'no', 'n', 'falsch', 'faux', 'falso', 'onwaar'
 
 /** `Variant Price`, `variant_price` and `VARIANT PRICE ` are one name; so are `in stock` and `in_stock`. */
 export function keyOf(name: string): string {
-  return name.toLowerCase().replace(/^\s*g:|[^\p{L}\p{N}]/gu, '');
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/^\s*g:|[^\p{L}\p{N}]/gu, '');
 }
 
 /** The position of each column, by its key. Of two columns with one name, the first counts. */
@@ -47,7 +51,7 @@ export class Row {
   choice<Meaning>(label: string, meanings: Record<string, Meaning>, ...keys: string[]): Meaning | undefined {
     const value = this.text(...keys);
     if (value === undefined) return undefined;
-    const word = /^-?\d+([.,]0+)?$/.test(value) ? String(parseInt(value)) : keyOf(value);
+    const word = /\p{L}/u.test(value) ? keyOf(value) : plainInteger(value);
     const known = [word, YES.has(word) && 'true', NO.has(word) && 'false'].find(
       (candidate) => candidate && Object.hasOwn(meanings, candidate),
     );

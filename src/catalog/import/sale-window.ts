@@ -5,6 +5,9 @@ import type { Conventions } from './formats/format.ts';
 const DATE = /^(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})(?:(?:T|,?\s+)(.+))?$/i;
 const TIME = /^(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s?([AP]M)?\s?(Z|UTC|[+-]\d\d:?\d\d)?$/i;
 
+const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
+const DAY_AND_MONTH = /^(?:(\d\d?)[ -]([a-z]{3,9})|([a-z]{3,9})\.? (\d\d?)),?[ -](\d{4}|\d\d)\b/i;
+
 const [SECOND, MINUTE] = [1000, 60_000];
 
 export interface WrittenSale {
@@ -21,10 +24,11 @@ export function saleOf(
 ): Offer['sale'] {
   if (price === undefined) return undefined;
   const spanOf = (text: string): Span => {
-    const [, first = '', separator, second = '', third = '', time] = DATE.exec(text) ?? [];
-    const order = dateOrder ?? evidentOrder(row, text, first, separator, second);
+    const [, first = '', separator, second = '', third = '', time] = DATE.exec(withMonthNumber(text)) ?? [];
+    const order =
+      first.length === 4 ? 'ymd' : (dateOrder ?? evidentOrder(row, text, first, separator, second));
     const [year, month, day] =
-      first.length === 4
+      order === 'ymd'
         ? [first, second, third]
         : order === 'dmy'
           ? [third, second, first]
@@ -39,6 +43,14 @@ export function saleOf(
 interface Span {
   start: number;
   end: number;
+}
+
+/** `14-Mar-27` and `March 14, 2027` as `2027-3-14`. */
+function withMonthNumber(text: string): string {
+  const [date, dayBefore, monthAfter, monthBefore, dayAfter, year = ''] = DAY_AND_MONTH.exec(text) ?? [];
+  if (date === undefined) return text;
+  const month = MONTHS.indexOf((monthAfter ?? monthBefore ?? '').slice(0, 3).toLowerCase()) + 1;
+  return text.replace(date, `${year.padStart(4, '20')}-${month}-${dayBefore ?? dayAfter}`);
 }
 
 function evidentOrder(

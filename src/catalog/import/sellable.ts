@@ -1,7 +1,7 @@
 import type { Sellable } from '../product.ts';
 import type { Draft, Offer } from './draft.ts';
 import { quote, RowFault } from './faults.ts';
-import { type DecimalMark, plainDecimal } from './numbers.ts';
+import { type DecimalMark, plainDecimal, plainSigns } from './numbers.ts';
 import type { PriceReader } from './prices.ts';
 
 const MAX_STOCK = 1_000_000_000;
@@ -21,12 +21,12 @@ export interface Reading {
   allowFree: boolean;
 }
 
-/** An offer with its figures read, as a plain product. */
+/** An offer with its figures read, as a plain product without its details. */
 export function sellableOf(offer: Offer, { draft, prices, decimalMark, allowFree }: Reading): Sellable {
   const { row } = offer;
   const price = prices.read(row, 'price', offer.price);
   const sale = offer.sale && { ...offer.sale, price: prices.read(row, 'sale price', offer.sale.price) };
-  const stock = offer.soldOut ? 0 : stockOf(offer, decimalMark);
+  const stock = offer.soldOut || offer.countUnknown ? 0 : stockOf(offer, decimalMark);
   const weightGrams = offer.weight === undefined ? undefined : gramsOf(offer.weight, decimalMark);
 
   // In an export, zero mostly stands for "not priced yet", and an agent would take all of the stock.
@@ -41,12 +41,6 @@ export function sellableOf(offer: Offer, { draft, prices, decimalMark, allowFree
     kind: 'plain',
     id: offer.id,
     title: offer.title ?? offer.id,
-    description: offer.description,
-    imageUrl: offer.imageUrl,
-    url: offer.url,
-    brand: offer.brand,
-    category: offer.category,
-    tags: offer.tags,
     active: offer.active && !isGiveaway(price),
     familyId: undefined,
     optionValues: offer.optionValues,
@@ -76,7 +70,7 @@ function costOf({ row, cost }: Offer, prices: PriceReader, draft: Draft): number
 
 function stockOf({ quantity, share }: Offer, mark: DecimalMark): number | null {
   if (quantity === undefined) return null;
-  const [, minus, digits = ''] = /^([-−])?(.*)$/.exec(quantity) ?? [];
+  const [, minus, digits = ''] = /^(-)?(.*)$/.exec(plainSigns(quantity)) ?? [];
   const units = Math.floor(Number(plainDecimal(digits, mark)));
   if (!(units <= MAX_STOCK)) throw new RowFault(`the quantity ${quote(quantity)} is not a count of units`);
   const stock = minus ? 0 - units : units;
@@ -84,7 +78,7 @@ function stockOf({ quantity, share }: Offer, mark: DecimalMark): number | null {
 }
 
 function gramsOf(weight: string, mark: DecimalMark): number {
-  const [, number = '', unit = ''] = /^([\d.,'’\s]{1,30})([a-z]+)/i.exec(weight) ?? [];
+  const [, number = '', unit = ''] = /^([\d.,'’\s]{1,30})([a-z]+)/i.exec(plainSigns(weight)) ?? [];
   const grams =
     Number(plainDecimal(number.trim(), mark)) * (GRAMS.find(([name]) => name.test(unit))?.[1] ?? NaN);
   if (Number.isNaN(grams))

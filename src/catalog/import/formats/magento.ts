@@ -124,7 +124,7 @@ class MagentoReader implements RowReader {
 
   /** Magento's special prices run for whole days, whatever time is written. */
   private saleOf(row: Row): Offer['sale'] {
-    const day = (key: string): string | undefined => row.text(key)?.replace(/(T|,?\s).*/, '');
+    const day = (key: string): string | undefined => row.text(key)?.replace(/(T|,?\s)\d\d?:\d\d.*/, '');
     const sale = {
       price: row.text('specialprice'),
       from: day('specialpricefromdate'),

@@ -49,8 +49,11 @@ class ShopifyReader implements RowReader {
       throw new RowFault('it has no price');
     }
     const offer = this.draft.add(offerOf(row, handle, price));
-    if (offer.quantity !== undefined && !row.has(...QUANTITY)) {
-      this.draft.warn(row.number, 'its stock is tracked, but the file has no quantities, so it starts at 0');
+    if (offer.countUnknown) {
+      this.draft.warn(
+        row.number,
+        'its stock is tracked, but it has no quantity, so a new product starts at 0',
+      );
     }
     this.optionValues.set(
       offer,
@@ -102,14 +105,15 @@ function offerOf(row: Row, handle: string, price: string): Offer {
     row: row.number,
     id: handle,
     parentId: handle,
-    optionValues: undefined,
     active: true,
     sku: row.text(...SKU),
     gtin: gtinOf(row.text('variantbarcode', 'barcode')),
     imageUrl: webUrl(row.text('variantimage', 'variantimageurl')),
     price,
     cost: row.text('costperitem'),
-    quantity: isTracked ? (quantity ?? '0') : undefined,
+    quantity: isTracked ? quantity : undefined,
+    // A shop with several locations exports its stock in another file.
+    countUnknown: isTracked && quantity === undefined,
     backorder: row.choice('Inventory policy', POLICIES, ...POLICY),
     digital: row.flag('Requires shipping', 'variantrequiresshipping', 'requiresshipping') === false,
     taxClass: row.flag('Taxable', 'varianttaxable', 'chargetax') === false ? 'exempt' : undefined,

@@ -3,6 +3,7 @@ import type { Content, Draft, Offer } from '../draft.ts';
 import { quote, RowFault } from '../faults.ts';
 import { groupBy } from '../group-by.ts';
 import { givenId, titleId, variantId } from '../ids.ts';
+import { plainInteger } from '../numbers.ts';
 import { keyOf, type Row } from '../row.ts';
 import { saleOf } from '../sale-window.ts';
 import { type Conventions, type Format, hasColumns, type RowReader, weightOf } from './format.ts';
@@ -67,15 +68,15 @@ class WooCommerceReader implements RowReader {
   }
 
   finish(): void {
-    for (const [reference, variations] of groupBy(this.variations, ({ parent }) => parent)) {
-      const variable = this.variables.get(reference.toLowerCase().replace(/^id: /, 'id:'));
-      const offers = variations.map(({ offer }) => offer);
-      for (const offer of offers) {
-        offer.parentId = variable?.id ?? reference;
-        offer.id ||= variantId(offer.parentId, Object.values(offer.optionValues ?? { any: 'any' }));
-        if (variable) this.inherit(offer, variable);
-      }
-      if (variable) this.shareStock(variable, offers);
+    for (const { offer, parent } of this.variations) {
+      const variable = this.variables.get(parent.toLowerCase().replace(/^id: /, 'id:'));
+      offer.parentId = variable?.id ?? parent;
+      offer.id ||= variantId(offer.parentId, Object.values(offer.optionValues ?? { any: 'any' }));
+      if (variable) this.inherit(offer, variable);
+    }
+    const variations = groupBy(this.draft.offers, ({ parentId }) => parentId);
+    for (const variable of new Set(this.variables.values())) {
+      this.shareStock(variable, variations.get(variable.id) ?? []);
     }
   }
 
@@ -87,7 +88,7 @@ class WooCommerceReader implements RowReader {
       row: row.number,
     };
     this.draft.addParent({ ...contentOf(row), id, active: isPublished(row) });
-    const number = row.text('id');
+    const number = numberOf(row);
     for (const reference of [row.text('sku'), number, number && `id:${number}`]) {
       if (reference) this.variables.set(reference.toLowerCase(), variable);
     }
@@ -136,8 +137,8 @@ class WooCommerceReader implements RowReader {
 
   /** Evertill counts stock by variant. Dividing a common count can never sell more than there is. */
   private shareStock({ row, quantity, backorder }: Variable, offers: Offer[]): void {
-    const sharing = offers.filter((offer) => offer.quantity === undefined && offer.active && !offer.soldOut);
     if (quantity === undefined) return;
+    const sharing = offers.filter((offer) => offer.quantity === undefined && offer.active && !offer.soldOut);
     for (const offer of offers) if (offer.quantity === undefined) offer.quantity = '0';
     for (const [index, offer] of sharing.entries()) {
       Object.assign(offer, { quantity, backorder, share: { index, of: sharing.length } });
@@ -148,11 +149,16 @@ class WooCommerceReader implements RowReader {
 
 /** The SKU, else WooCommerce's ID, else the name. */
 function identityOf(row: Row, lastResort?: string): Pick<Offer, 'id' | 'spareId'> {
-  const [sku, number, name] = [row.text('sku'), row.text('id'), row.text('name')];
+  const [sku, number, name] = [row.text('sku'), numberOf(row), row.text('name')];
   const spareId = number && givenId(`woo-${number}`);
   const id = (sku && givenId(sku)) ?? spareId ?? lastResort ?? (name && titleId(name));
   if (id === undefined) throw new RowFault('it has no SKU, ID or name');
   return { id, spareId };
+}
+
+function numberOf(row: Row): string | undefined {
+  const number = row.text('id');
+  return number && plainInteger(number);
 }
 
 function isPublished(row: Row): boolean {
