@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { UserError } from '../errors.ts';
+
+const secret = z.string().min(32, 'must have 32 characters or more, such as `openssl rand -hex 32` prints');
+
+/** Secrets and addresses, which stay out of the shop folder. docs/configuration.md describes each. */
+const schema = z.object({
+  EVERTILL_SECRET: secret,
+  EVERTILL_ENCRYPTION_KEYS: z.string(),
+  EVERTILL_OPERATOR_KEY: secret,
+  EVERTILL_WEBHOOK_SECRET: secret.optional(),
+  EVERTILL_SANDBOX_URL: z.url().optional(),
+  EVERTILL_SANDBOX_KEY: z.string().optional(),
+  STRIPE_SECRET_KEY: z.string().optional(),
+  STRIPE_WEBHOOK_SECRET: z.string().optional(),
+  STRIPE_API_URL: z.url().optional(),
+  TEMPORAL_ADDRESS: z.string().default('127.0.0.1:7233'),
+  TEMPORAL_NAMESPACE: z.string().default('default'),
+  TEMPORAL_API_KEY: z.string().optional(),
+  TEMPORAL_TLS: z.stringbool().optional(),
+  TEMPORAL_UI_URL: z.url().optional(),
+});
+
+export type Environment = z.output<typeof schema>;
+
+export function parseEnvironment(variables: Record<string, string | undefined>): Environment {
+  const given = Object.fromEntries(Object.entries(variables).filter(([, value]) => value));
+  const result = schema.safeParse(given, {
+    error: ({ input }) => (input === undefined ? 'is not set' : undefined),
+  });
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path, message }) => `  ${path.join('.')}: ${message}`);
+  throw new UserError(['The environment needs fixing:', ...faults].join('\n'));
+}
+
+export function required<Name extends keyof Environment>(
+  environment: Environment,
+  name: Name,
+  neededBy: string,
+): NonNullable<Environment[Name]> {
+  const value = environment[name];
+  if (value === undefined) throw new UserError(`${name} is not set, and ${neededBy} needs it.`);
+  return value;
+}

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { isCurrency } from '../money/currency.ts';
+import { duration, webUrl } from './fields.ts';
+import { country, discountsSchema, type PricingRules, shippingSchema, taxSchema } from './pricing-schema.ts';
+
+export const currencySchema = z.looseObject({
+  currency: z.string().toUpperCase().refine(isCurrency, 'Write an ISO 4217 code, such as USD'),
+});
+
+/** The settings that hold no amounts. docs/configuration.md describes each. */
+const settings = z.strictObject({
+  ...currencySchema.shape,
+  name: z.string().min(1),
+  publicUrl: webUrl.transform((url) => url.replace(/\/+$/, '')).optional(),
+  catalog: z.string().optional(),
+  links: z.strictObject({ terms: webUrl, privacy: webUrl, returns: webUrl.optional() }),
+  checkout: z
+    .strictObject({
+      expiresAfter: duration.prefault('6h'),
+      challengeExpiresAfter: duration.prefault('15m'),
+      answerWithin: duration.prefault('10s'),
+    })
+    .prefault({}),
+  payments: z
+    .strictObject({
+      provider: z.enum(['sandbox', 'stripe']).default('sandbox'),
+      merchantId: z.string().min(1).default('demo'),
+      capture: z.enum(['at_once', 'on_shipment']).default('at_once'),
+      timeout: duration.prefault('8s'),
+      acquirer: z.strictObject({ bin: z.string(), country, merchantId: z.string() }).optional(),
+    })
+    .prefault({}),
+  webhooks: z
+    .strictObject({
+      url: webUrl.optional(),
+      timeout: duration.prefault('10s'),
+      firstRetryAfter: duration.prefault('1s'),
+      retryFor: duration.prefault('3d'),
+    })
+    .prefault({}),
+});
+
+export type ShopConfig = z.output<typeof settings> & PricingRules;
+
+export function shopSchema(currency: string): z.ZodType<ShopConfig> {
+  return settings.extend({
+    tax: taxSchema,
+    shipping: shippingSchema(currency).prefault({ options: [] }),
+    discounts: discountsSchema(currency).prefault([]),
+  });
+}

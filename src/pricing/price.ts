@@ -1,0 +1,151 @@
+import { availableUnits, priceAt, type Stocked } from '../catalog/product.ts';
+import { type CheckoutRequest, emailOf, type Item } from '../checkout/checkout.ts';
+import type { PricingRules } from '../config/pricing-schema.ts';
+import { sum } from '../money/arithmetic.ts';
+import { placeProblems } from './address-check.ts';
+import { discountGoods, discountShipping, screenCodes } from './discounts.ts';
+import { type Area, placeOf } from './places.ts';
+import { DIGITAL_OPTION_ID, type FulfillmentOption, type Line, type Problem, type Quote } from './quote.ts';
+import { chooseShipping, type ShippingChoice } from './shipping.ts';
+import { taxOnGoods, taxOnShipping } from './tax.ts';
+
+const DIGITAL_OPTION: FulfillmentOption = {
+  id: DIGITAL_OPTION_ID,
+  type: 'digital',
+  title: 'Digital delivery',
+  price: 0,
+};
+const NOTHING_TO_SHIP: ShippingChoice = { options: [], problems: [] };
+
+export interface PricedItem extends Item {
+  product: Stocked;
+  /** Other variants of its family that can be bought, to name when this one cannot. */
+  siblingsInStock?: string[];
+}
+
+/** Everything that pricing reads from outside the request. */
+export interface PricingFacts {
+  items: PricedItem[];
+  usedUpCodes: ReadonlySet<string>;
+  now: number;
+}
+
+/** Prices a request: goods, then discounts, then shipping, then tax on what is left. */
+export function price(rules: PricingRules, request: CheckoutRequest, facts: PricingFacts): Quote {
+  const { now } = facts;
+  const priced = facts.items.map((item) => {
+    const unitPrice = priceAt(item.product, now);
+    return { ...item, unitPrice, subtotal: unitPrice * item.quantity };
+  });
+  const subtotal = sum(priced, (item) => item.subtotal);
+
+  const codes = screenCodes(rules.discounts, request.discountCodes ?? [], { ...facts, subtotal });
+  const onGoods = discountGoods(
+    codes.accepted,
+    priced.map((item) => item.subtotal),
+  );
+  const items = priced.map((item, index) => ({
+    ...item,
+    discountShare: sum(onGoods, ({ shares }) => shares[index] ?? 0),
+  }));
+
+  const physical = items.filter(({ product }) => !product.digital);
+  const parcel = {
+    value: sum(physical, (item) => item.subtotal - item.discountShare),
+    weightGrams: sum(physical, ({ product, quantity }) => (product.weightGrams ?? 0) * quantity),
+  };
+  const shipping =
+    physical.length > 0 ? chooseShipping(rules.shipping, request, parcel, now) : NOTHING_TO_SHIP;
+  const fulfillment = shipping.selected?.price ?? 0;
+  const discounts = discountShipping(onGoods, fulfillment);
+  const discount = sum(discounts, ({ amount }) => amount);
+
+  const taxedAt = taxAddress(request, shipping, physical.length > 0);
+  const place = placeOf(taxedAt?.address);
+  const lines = items.map(
+    ({ product, lineId, quantity, unitPrice, subtotal, discountShare }, index): Line => ({
+      id: lineId ?? `li_${index + 1}`,
+      productId: product.id,
+      title: product.title,
+      imageUrl: product.imageUrl,
+      digital: product.digital,
+      quantity,
+      unitPrice,
+      subtotal,
+      discountShare,
+      ...taxOnGoods(rules.tax, place, product.taxClass, subtotal - discountShare),
+    }),
+  );
+  const shippingPaid = fulfillment - (discount - sum(lines, (line) => line.discountShare));
+  const taxes = [...lines, taxOnShipping(rules.tax, place, shippingPaid)];
+  const tax = sum(taxes, (each) => each.tax);
+  const includedTax = sum(taxes, (each) => each.includedTax);
+  const total = subtotal - discount + fulfillment + tax;
+
+  const hasDigital = physical.length < items.length;
+  const problems = [
+    ...stockProblems(facts.items),
+    ...(taxedAt ? placeProblems(taxedAt.field, taxedAt.address, areasIn(rules)) : []),
+    ...shipping.problems,
+    ...(hasDigital && !emailOf(request) ? [NO_EMAIL] : []),
+  ];
+  if (total === 0 && problems.length === 0) problems.push(lines.length === 0 ? NO_ITEMS : NOTHING_TO_PAY);
+
+  return {
+    currency: rules.currency,
+    lines,
+    options: hasDigital ? [...shipping.options, DIGITAL_OPTION] : shipping.options,
+    selectedOptionId: shipping.selected?.id,
+    discounts,
+    rejectedCodes: codes.rejected,
+    totals: { subtotal, discount, fulfillment, tax, includedTax, total },
+    problems,
+    quotedAt: now,
+  };
+}
+
+const NO_EMAIL: Problem = {
+  code: 'missing',
+  subject: { field: 'email' },
+  text: 'An email address is needed for digital goods.',
+};
+const NO_ITEMS: Problem = {
+  code: 'missing',
+  subject: { field: 'items' },
+  text: 'At least one item is needed.',
+};
+const NOTHING_TO_PAY: Problem = {
+  code: 'invalid',
+  subject: { field: 'items' },
+  text: 'The total is zero, and every order needs a payment.',
+};
+
+/** Goods are taxed where the buyer gets them. Digital goods with no such address are taxed at the billing one. */
+function taxAddress(
+  { address, billingAddress }: CheckoutRequest,
+  { selected }: ShippingChoice,
+  hasPhysical: boolean,
+): { field: 'address' | 'billingAddress'; address: NonNullable<CheckoutRequest['address']> } | undefined {
+  const receivedAt = selected?.location ?? address;
+  if (receivedAt) return { field: 'address', address: receivedAt };
+  return billingAddress && !hasPhysical ? { field: 'billingAddress', address: billingAddress } : undefined;
+}
+
+function areasIn({ tax, shipping }: PricingRules): Area[] {
+  return [...tax.rates, ...shipping.notServed, ...shipping.options.flatMap((option) => option.to ?? [])];
+}
+
+function stockProblems(items: readonly PricedItem[]): Problem[] {
+  const wanted = new Map<string, number>();
+  return items.flatMap(({ product, quantity, siblingsInStock = [] }, index): Problem[] => {
+    // Two lines of one product draw on the same stock.
+    const units = (wanted.get(product.id) ?? 0) + quantity;
+    wanted.set(product.id, units);
+    const available = availableUnits(product);
+    if (units <= available) return [];
+    const shortage = available === 0 ? 'is out of stock' : `has only ${available} in stock`;
+    const instead = siblingsInStock.length > 0 ? ` In stock instead: ${siblingsInStock.join(', ')}.` : '';
+    const text = `${product.title} ${shortage}.${instead}`;
+    return [{ code: 'out_of_stock', subject: { field: 'line', index }, text }];
+  });
+}
