@@ -15,7 +15,9 @@ export function readBytes(ctx: Pick<Context, 'req'>): Promise<Buffer> {
     getRawBody(ctx.req, { limit: MAX_BODY_BYTES, length: ctx.req.headers['content-length'] }).catch(
       (error: getRawBody.RawBodyError) => {
         throw error.status === 413
-          ? new HttpError(413, 'request_too_large', `The body is over ${MAX_BODY_BYTES} bytes.`, { param: '$' })
+          ? new HttpError(413, 'request_too_large', `The body is over ${MAX_BODY_BYTES} bytes.`, {
+              param: '$',
+            })
           : new HttpError(400, 'invalid_body', 'The body did not arrive whole.', { param: '$' });
       },
     );
@@ -34,7 +36,9 @@ export async function readJson(ctx: Pick<Context, 'req'>): Promise<unknown> {
     throw new HttpError(400, 'invalid_json', 'The body is not valid JSON.', { param: '$' });
   }
   if (isDeeperThan(value, MAX_NESTING)) {
-    throw new HttpError(400, 'invalid_json', `The body nests deeper than ${MAX_NESTING} levels.`, { param: '$' });
+    throw new HttpError(400, 'invalid_json', `The body nests deeper than ${MAX_NESTING} levels.`, {
+      param: '$',
+    });
   }
   return value;
 }
@@ -45,7 +49,10 @@ export function validate<Schema extends z.ZodType>(schema: Schema, input: unknow
   if (result.success) return result.data;
   const { path, message } = result.error.issues[0] ?? { path: [], message: 'Invalid input' };
   const param = jsonPath(path);
-  const given = path.reduce<unknown>((value, key) => (value as Record<PropertyKey, unknown> | null)?.[key], input);
+  const given = path.reduce<unknown>(
+    (value, key) => (value as Record<PropertyKey, unknown> | null)?.[key],
+    input,
+  );
   throw new HttpError(400, given === undefined ? 'missing' : 'invalid', `${param}: ${message}`, { param });
 }
 

@@ -25,7 +25,9 @@ export async function listen(port: number, host = '127.0.0.1'): Promise<Listener
     await once(server.listen(port, host), 'listening');
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
-    throw new UserError(`Port ${port} is in use. Stop what holds it, or pass another --port (0 picks free ones).`);
+    throw new UserError(
+      `Port ${port} is in use. Stop what holds it, or pass another --port (0 picks free ones).`,
+    );
   }
   return {
     url: `http://${host}:${(server.address() as AddressInfo).port}`,

@@ -1,0 +1,27 @@
+import type { Sql } from '../db/database.ts';
+import { documentsOf, type Page } from '../db/documents.ts';
+import { hashKey } from '../secrets/tokens.ts';
+import type { Agent } from './agent.ts';
+
+export async function saveAgent(sql: Sql, agent: Agent): Promise<void> {
+  await sql`INSERT INTO agents (id, document) VALUES (${agent.id}, ${JSON.stringify(agent)})
+            ON CONFLICT (id) DO UPDATE SET document = excluded.document`;
+}
+
+export async function addAgentKey(sql: Sql, agentId: string, key: string): Promise<void> {
+  await sql`INSERT INTO agent_keys (hash, agent_id) VALUES (${hashKey(key)}, ${agentId}) ON CONFLICT DO NOTHING`;
+}
+
+export async function findAgent(sql: Sql, id: string): Promise<Agent | undefined> {
+  return documentsOf<Agent>(await sql`SELECT document FROM agents WHERE id = ${id}`)[0];
+}
+
+export async function findAgentByKey(sql: Sql, key: string): Promise<Agent | undefined> {
+  const rows = await sql`
+    SELECT document FROM agents JOIN agent_keys ON agent_id = agents.id WHERE hash = ${hashKey(key)}`;
+  return documentsOf<Agent>(rows)[0];
+}
+
+export async function listAgents(sql: Sql, { after, limit }: Page): Promise<Agent[]> {
+  return documentsOf(await sql`SELECT document FROM agents WHERE id > ${after} ORDER BY id LIMIT ${limit}`);
+}

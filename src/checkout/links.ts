@@ -1,0 +1,25 @@
+import { deriveId, secretsMatch } from '../secrets/tokens.ts';
+
+/** Links to the buyer's pages. Each carries a signature, so knowing an id does not open its page. */
+export class BuyerLinks {
+  constructor(
+    private readonly publicUrl: string,
+    private readonly secret: string,
+  ) {}
+
+  checkout(id: string): string {
+    return `${this.publicUrl}/checkout/${id}/${this.sign(id)}`;
+  }
+
+  order(id: string): string {
+    return `${this.publicUrl}/orders/${id}/${this.sign(id)}`;
+  }
+
+  verify(id: string, signature: string): boolean {
+    return secretsMatch(signature, this.sign(id));
+  }
+
+  private sign(id: string): string {
+    return deriveId(this.secret, 'link', id);
+  }
+}

@@ -1,0 +1,20 @@
+import type { Logger } from 'pino';
+import type { BuyerLinks } from './checkout/links.ts';
+import type { Shop } from './config/shop.ts';
+import type { Database } from './db/database.ts';
+import type { Outbound } from './http/outbound.ts';
+import type { Outbox } from './notices/outbox.ts';
+import type { PaymentProvider } from './payments/provider.ts';
+
+/** What the API and the activities are given. src/cli/assemble.ts builds it. */
+export interface Services {
+  shop: Shop;
+  /** Derives ids, links and fingerprints. */
+  secret: string;
+  database: Database;
+  provider: PaymentProvider;
+  outbox: Outbox;
+  outbound: Outbound;
+  links: BuyerLinks;
+  log: Logger;
+}
