@@ -1,0 +1,57 @@
+import type { Pass } from '../src/backoff.ts';
+import { type CommandResult, type OperatorRequest, runCommand } from '../src/orders/operator-commands.ts';
+import { type Abandoned, abandonPayment, runPaymentTasks } from '../src/payments/run-tasks.ts';
+import { syncPayment } from '../src/payments/sync.ts';
+import type { Services } from '../src/services.ts';
+import { heartbeating } from './heartbeat.ts';
+
+/** Starts a checkout's settlement workflow, or tells the running one that there is new work. */
+export type WakeSettlement = (checkoutId: string) => Promise<void>;
+
+/** The work that follows a checkout. The database says what is due, so each of these can be repeated. */
+export interface SettlementActivities {
+  /** The first try of a new order's capture and notices. What is left goes to the settlement workflow. */
+  captureAndNotify: (checkoutId: string) => Promise<Pass>;
+  /** The first try of a void. If it is not done, it goes to the settlement workflow. */
+  voidPayment: (payment: Abandoned) => Promise<Pass>;
+  applyCommand: (checkoutId: string, request: OperatorRequest) => Promise<CommandResult>;
+  syncPayment: (checkoutId: string) => Promise<string>;
+  moveMoney: (checkoutId: string) => Promise<Pass>;
+  sendNotices: (checkoutId: string) => Promise<Pass>;
+}
+
+export function settlementActivities(
+  services: Services,
+  wakeSettlement: WakeSettlement,
+): SettlementActivities {
+  const { database, outbox } = services;
+
+  async function handOver(checkoutId: string, passes: Pass[]): Promise<Pass> {
+    const steps = passes.flatMap((pass) => pass.steps);
+    if (passes.every((pass) => pass.waitMs === undefined)) return { steps };
+    await wakeSettlement(checkoutId);
+    return { steps: [...steps, 'the rest goes to the settlement workflow'] };
+  }
+
+  return {
+    captureAndNotify: (checkoutId) =>
+      heartbeating(async () =>
+        handOver(checkoutId, [
+          await runPaymentTasks(services, checkoutId),
+          await outbox.sendFirst(checkoutId),
+        ]),
+      ),
+
+    voidPayment: (payment) =>
+      heartbeating(async () => {
+        await database.transaction((sql) => abandonPayment(sql, payment));
+        return handOver(payment.checkoutId, [await runPaymentTasks(services, payment.checkoutId)]);
+      }),
+
+    applyCommand: (checkoutId, request) =>
+      heartbeating(() => database.transaction((sql) => runCommand(sql, outbox, checkoutId, request))),
+    syncPayment: (checkoutId) => heartbeating(() => syncPayment(services, checkoutId)),
+    moveMoney: (checkoutId) => heartbeating(() => runPaymentTasks(services, checkoutId)),
+    sendNotices: (checkoutId) => heartbeating(() => outbox.sendDue(checkoutId)),
+  };
+}

@@ -1,0 +1,89 @@
+import { allHandlersFinished, CancellationScope, condition, setHandler } from '@temporalio/workflow';
+import { applyPatch, type CheckoutPatch, type CheckoutRequest } from '../src/checkout/checkout.ts';
+import { isSamePurchase } from '../src/pricing/quote.ts';
+import { CheckoutCalls } from './checkout-calls.ts';
+import { abandonChallenge, failChallenge, pay, resumeChallenge } from './checkout-payment.ts';
+import { CheckoutSession } from './checkout-session.ts';
+import {
+  authenticationSignal,
+  cancelUpdate,
+  changeUpdate,
+  type CheckoutStart,
+  completeUpdate,
+  createUpdate,
+  type Outcome,
+  paymentChangedSignal,
+  viewQuery,
+} from './messages.ts';
+import { durably, locally, orUnavailable, tryLocally } from './steps.ts';
+
+/** One checkout, from its first price to its order's webhook. It returns a line that says how it ended. */
+export async function checkout(start: CheckoutStart): Promise<string> {
+  const session = new CheckoutSession(start);
+  const calls = new CheckoutCalls(session);
+
+  calls.on(createUpdate, ({ body }) => open(session, body));
+  calls.on(changeUpdate, ({ body }) => revise(session, applyPatch(session.checkout.request, body)));
+  calls.on(completeUpdate, (call) => pay(session, call));
+  calls.on(cancelUpdate, ({ body }) => cancel(session, body));
+  setHandler(authenticationSignal, (answer) => calls.answerChallenge(answer));
+  setHandler(paymentChangedSignal, (paymentId) => void session.changedPayments.add(paymentId));
+  setHandler(viewQuery, () => ({ checkout: session.current, workingOn: calls.workingOn }));
+
+  return CancellationScope.nonCancellable(async () => {
+    while (!session.isOver) {
+      await condition(() => session.isOver || session.hasWorkDue);
+      await session.turns.take(async () => {
+        if (session.isOver) return;
+        if (session.isChallengeAnswered) await resumeChallenge(session);
+        else if (session.challenge?.deadline.hasPassed) await failChallenge(session, 'challenge_expired');
+        else if (session.expiry.hasPassed) await expire(session);
+        session.publish();
+      });
+    }
+    // The caller has its answer by now, so neither a slow capture nor a slow receiver delays it.
+    if (session.current?.order)
+      await durably('Capture the payment and send the webhook').captureAndNotify(start.id);
+    await condition(allHandlersFinished);
+    return session.summary;
+  });
+}
+
+async function open(session: CheckoutSession, request: CheckoutRequest): Promise<Outcome> {
+  const outcome = await revise(session, request);
+  if (outcome.kind === 'refused') session.neverOpened = outcome.refusal.text;
+  return outcome;
+}
+
+async function revise(session: CheckoutSession, request: CheckoutRequest): Promise<Outcome> {
+  const priced = await orUnavailable(
+    tryLocally('Price the checkout').priceCheckout(session.question(request)),
+  );
+  if (priced.kind !== 'quoted') return session.outcomeOf(priced);
+
+  if (session.challenge && !isSamePurchase(session.checkout.quote, priced.quote)) {
+    await abandonChallenge(session, 'the checkout changed');
+  }
+  session.accept(request, priced.quote);
+  return { kind: 'ok', checkout: session.checkout };
+}
+
+async function cancel(session: CheckoutSession, patch: CheckoutPatch): Promise<Outcome> {
+  await abandonChallenge(session, 'the checkout was canceled');
+  const request = applyPatch(session.checkout.request, patch);
+  const canceled = { ...session.checkout, request, status: 'canceled', updatedAt: Date.now() } as const;
+  const closed = await orUnavailable(tryLocally('Cancel and release stock').closeCheckout(canceled));
+  if ('kind' in closed) return closed;
+  session.current = closed;
+  return { kind: closed.status === 'canceled' ? 'ok' : 'finished', checkout: closed };
+}
+
+async function expire(session: CheckoutSession): Promise<void> {
+  if (!session.current) {
+    session.neverOpened = 'its first request never arrived';
+    return;
+  }
+  await abandonChallenge(session, 'the checkout expired');
+  const expired = { ...session.checkout, status: 'expired', updatedAt: Date.now() } as const;
+  session.current = await locally('Expire and release stock').closeCheckout(expired);
+}

@@ -1,0 +1,51 @@
+import {
+  ActivityFailure,
+  proxyActivities,
+  proxyLocalActivities,
+  type RetryPolicy,
+} from '@temporalio/workflow';
+import type { CheckoutActivities } from '../activities/checkout.ts';
+import type { PaymentActivities } from '../activities/payment.ts';
+import type { SettlementActivities } from '../activities/settlement.ts';
+
+type Remote = PaymentActivities & SettlementActivities;
+
+const UNTIL_DONE: RetryPolicy = { initialInterval: '200ms', maximumInterval: '2s' };
+const BRIEFLY: RetryPolicy = { initialInterval: '50ms', maximumAttempts: 3 };
+
+// Each takes the summary that the Web UI shows beside the activity.
+
+/** Database work that a caller is waiting for and can send again. Pair it with `orUnavailable`. */
+export function tryLocally(summary: string): CheckoutActivities {
+  return proxyLocalActivities<CheckoutActivities>({ summary, startToCloseTimeout: '10s', retry: BRIEFLY });
+}
+
+/** Database work that must happen, however long the database is away. */
+export function locally(summary: string): CheckoutActivities {
+  // Past the threshold the wait becomes a timer, which frees the workflow task so that queries are answered.
+  const options = { summary, startToCloseTimeout: '10s', localRetryThreshold: '1s' } as const;
+  return proxyLocalActivities<CheckoutActivities>({
+    ...options,
+    retry: { ...UNTIL_DONE, maximumInterval: '10s' },
+  });
+}
+
+/** Work whose intent is in the history before it starts. Anything that moves money runs this way. */
+export function durably(summary: string, retry: RetryPolicy = UNTIL_DONE): Remote {
+  return proxyActivities<Remote>({ summary, startToCloseTimeout: '10m', heartbeatTimeout: '3s', retry });
+}
+
+export function tryDurably(summary: string): Remote {
+  return durably(summary, BRIEFLY);
+}
+
+export async function orUnavailable<Result>(
+  work: Promise<Result>,
+): Promise<Result | { kind: 'unavailable' }> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof ActivityFailure) return { kind: 'unavailable' };
+    throw error;
+  }
+}
