@@ -1,0 +1,37 @@
+import Koa from 'koa';
+import { HttpError } from '../src/http/http-error.ts';
+import { acpRouter } from './acp/routes.ts';
+import { adminRouter } from './admin/router.ts';
+import { Checkouts } from './checkouts.ts';
+import { codecRouter } from './codec-server.ts';
+import type { Api, ApiOptions } from './context.ts';
+import { flatError, writingErrors } from './errors.ts';
+import { healthRouter } from './health.ts';
+import { providerEventsRouter } from './provider-events.ts';
+import { loggingRequests } from './request-log.ts';
+import { Settlements } from './settlements.ts';
+
+export function createApp(options: ApiOptions): Koa {
+  const api: Api = {
+    ...options,
+    checkouts: new Checkouts(options, options.client),
+    settlements: new Settlements(options, options.client),
+  };
+  const routers = [
+    acpRouter(api),
+    adminRouter(api),
+    providerEventsRouter(api),
+    codecRouter(api),
+    healthRouter(api),
+  ];
+
+  const app = new Koa();
+  app.on('error', (err: unknown) => api.log.warn({ err }, 'connection failed'));
+  app.use(loggingRequests(api.log));
+  app.use(writingErrors(flatError));
+  for (const router of routers) app.use(router.routes());
+  app.use((ctx) => {
+    throw new HttpError(404, 'not_found', `There is no ${ctx.method} route at this path.`);
+  });
+  return app;
+}

@@ -1,0 +1,246 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  type Client,
+  WithStartWorkflowOperation,
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowNotFoundError,
+  WorkflowUpdateFailedError,
+} from '@temporalio/client';
+import { ApplicationFailure, type UpdateDefinition } from '@temporalio/common';
+import { findClosedCheckout } from '../src/checkout/checkout-store.ts';
+import type { Checkout, CheckoutPatch, CheckoutRequest, Origin } from '../src/checkout/checkout.ts';
+import { HttpError } from '../src/http/http-error.ts';
+import { deriveId, fingerprint, randomId } from '../src/secrets/tokens.ts';
+import type { Services } from '../src/services.ts';
+import { checkoutWorkflowId } from '../src/temporal/names.ts';
+import { AGENT, CHECKOUT_STATUS, PROTOCOL } from '../src/temporal/search-attributes.ts';
+import {
+  type Answer,
+  type Authentication,
+  authenticationSignal,
+  type Call,
+  cancelUpdate,
+  changeUpdate,
+  checkoutStart,
+  type CheckoutView,
+  completeUpdate,
+  createUpdate,
+  type Outcome,
+  type Pay,
+  type Rejection,
+  viewQuery,
+} from '../workflows/messages.ts';
+import { isOverloaded, isTimeout, unavailable } from './temporal-errors.ts';
+
+const CHECKOUT_ID = /^cs_[0-9a-f]{32}$/;
+const MAX_CALL_BYTES = 256 * 1024;
+const LAST_LOOK_MS = 3000;
+
+export interface CheckoutRef {
+  id: string;
+  caller: string;
+}
+
+export interface Idempotency {
+  key?: string;
+  /** The request as sent. The same key with anything else here is a conflict. */
+  input: unknown;
+}
+
+export type Result =
+  | (Exclude<Outcome, { kind: 'unavailable' }> & { replayed: boolean })
+  /** A payment's outcome is still unknown. `isOwn` when this very request started it. */
+  | { kind: 'in_progress'; checkout: Checkout; isOwn: boolean }
+  | { kind: 'not_found' }
+  | { kind: 'conflict' };
+
+/** Turns any protocol's commands into workflow messages. Throws a 503 when it cannot get an answer. */
+export class Checkouts {
+  constructor(
+    private readonly services: Services,
+    private readonly client: Client,
+  ) {}
+
+  create(origin: Origin, request: CheckoutRequest, idempotency: Idempotency): Promise<Result> {
+    const { shop, secret, links } = this.services;
+    const call = this.call(origin.caller, createUpdate, request, idempotency);
+    // A retry derives the same id, and so finds the same workflow.
+    const id = deriveId(secret, 'cs', call.key);
+    const { type, options } = checkoutStart({
+      id,
+      origin,
+      continueUrl: links.checkout(id),
+      expiresAfterMs: shop.checkout.expiresAfter,
+      challengeExpiresAfterMs: shop.checkout.challengeExpiresAfter,
+    });
+    const start = (): WithStartWorkflowOperation<() => Promise<unknown>> =>
+      new WithStartWorkflowOperation(type, {
+        ...options,
+        args: options.args as [],
+        workflowIdConflictPolicy: 'USE_EXISTING',
+        workflowIdReusePolicy: 'REJECT_DUPLICATE',
+        typedSearchAttributes: [
+          { key: CHECKOUT_STATUS, value: 'incomplete' },
+          { key: PROTOCOL, value: `${origin.protocol}/${origin.version}` },
+          { key: AGENT, value: origin.caller },
+        ],
+      });
+    return this.answer({ id, caller: origin.caller }, call, (updateId) =>
+      this.client.workflow.executeUpdateWithStart(createUpdate, {
+        args: [call],
+        updateId,
+        startWorkflowOperation: start(),
+      }),
+    );
+  }
+
+  update(ref: CheckoutRef, patch: CheckoutPatch, idempotency: Idempotency): Promise<Result> {
+    return this.send(ref, changeUpdate, this.call(ref.caller, changeUpdate, patch, idempotency));
+  }
+
+  async complete(
+    ref: CheckoutRef,
+    { authentication, ...pay }: Pay & { authentication?: Authentication },
+    idempotency: Idempotency,
+  ): Promise<Result> {
+    const call = this.call(ref.caller, completeUpdate, pay, idempotency);
+    if (authentication && (await this.get(ref))?.status === 'challenged') {
+      const answer = { ...pay, key: call.key, authentication };
+      const handle = this.client.workflow.getHandle(checkoutWorkflowId(ref.id));
+      await this.client
+        .withDeadline(this.deadlineOf(call), () => handle.signal(authenticationSignal, answer))
+        .catch((error: unknown) => {
+          if (!(error instanceof WorkflowNotFoundError)) throw unavailable(error);
+        });
+    }
+    return this.send(ref, completeUpdate, call);
+  }
+
+  cancel(ref: CheckoutRef, patch: Pick<CheckoutPatch, 'extras'>, idempotency: Idempotency): Promise<Result> {
+    return this.send(ref, cancelUpdate, this.call(ref.caller, cancelUpdate, patch, idempotency));
+  }
+
+  /** A stranger's checkout is as absent as one that never was. */
+  async get({ id, caller }: CheckoutRef): Promise<Checkout | undefined> {
+    const checkout = await this.find(id);
+    return checkout?.origin.caller === caller ? checkout : undefined;
+  }
+
+  /** For the operator, and for a buyer whose signed link has been checked. */
+  async find(id: string): Promise<Checkout | undefined> {
+    return (await this.view(id, Date.now() + this.services.shop.checkout.answerWithin)).checkout;
+  }
+
+  private async view(id: string, deadline: number): Promise<CheckoutView> {
+    if (!CHECKOUT_ID.test(id)) return {};
+    const closed = await findClosedCheckout(this.services.database.read, id);
+    if (closed) return { checkout: closed };
+    const handle = this.client.workflow.getHandle(checkoutWorkflowId(id));
+    try {
+      return await this.client.withDeadline(deadline, () => handle.query(viewQuery));
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return {};
+      throw unavailable(error);
+    }
+  }
+
+  private call<Body>(
+    caller: string,
+    { name }: { name: string },
+    body: Body,
+    idempotency: Idempotency,
+  ): Call<Body> {
+    if (Buffer.byteLength(JSON.stringify(body)) > MAX_CALL_BYTES) {
+      throw new HttpError(
+        413,
+        'request_too_large',
+        `A checkout keeps at most ${MAX_CALL_BYTES} bytes of a request.`,
+        {
+          param: '$',
+        },
+      );
+    }
+    const { secret } = this.services;
+    const nonce = randomId('req');
+    return {
+      caller,
+      key: deriveId(secret, name, caller, idempotency.key ?? nonce),
+      fingerprint: fingerprint(secret, idempotency.input),
+      nonce,
+      receivedAt: Date.now(),
+      body,
+    };
+  }
+
+  private async send<Body>(
+    ref: CheckoutRef,
+    update: UpdateDefinition<Answer, [Call<Body>]>,
+    call: Call<Body>,
+  ): Promise<Result> {
+    if (!CHECKOUT_ID.test(ref.id)) return { kind: 'not_found' };
+    const handle = this.client.workflow.getHandle(checkoutWorkflowId(ref.id));
+    return this.answer(ref, call, (updateId) => handle.executeUpdate(update, { args: [call], updateId }));
+  }
+
+  /** Sends a call until the checkout takes it, and waits for its answer, but never past the deadline. */
+  private async answer(
+    ref: CheckoutRef,
+    call: Call<unknown>,
+    execute: (updateId: string) => Promise<Answer>,
+  ): Promise<Result> {
+    const deadline = this.deadlineOf(call);
+    let generation = 1;
+    for (let pauseMs = 20; Date.now() < deadline; pauseMs = Math.min(pauseMs * 2, 500)) {
+      const answer = await this.client
+        .withDeadline(deadline, () => execute(`${call.key}-${generation}`))
+        .catch(rejectionIn);
+      if (answer === 'NotFound') return { kind: 'not_found' };
+      if (answer === 'Finished') return this.finished(ref);
+      if (answer === 'Busy') {
+        await sleep(pauseMs);
+        continue;
+      }
+      const replayed = answer.nonce !== call.nonce;
+      if (answer.outcome.kind !== 'unavailable') {
+        return answer.fingerprint === call.fingerprint
+          ? { ...answer.outcome, replayed }
+          : { kind: 'conflict' };
+      }
+      if (!replayed) throw unavailable(new Error("The worker's database failed"));
+      // Temporal replays a failure under its update id for good, so a retry moves on to the next id.
+      generation += 1;
+    }
+    return this.inProgress(ref, call);
+  }
+
+  private async finished({ id, caller }: CheckoutRef): Promise<Result> {
+    const checkout = await findClosedCheckout(this.services.database.read, id);
+    return checkout?.origin.caller === caller
+      ? { kind: 'finished', checkout, replayed: false }
+      : { kind: 'not_found' };
+  }
+
+  private async inProgress({ id, caller }: CheckoutRef, call: Call<unknown>): Promise<Result> {
+    const { checkout, workingOn } = await this.view(id, Date.now() + LAST_LOOK_MS);
+    if (checkout?.origin.caller !== caller || checkout.status !== 'paying') {
+      throw unavailable(new Error('The checkout did not answer in time'));
+    }
+    return { kind: 'in_progress', checkout, isOwn: workingOn === call.nonce };
+  }
+
+  private deadlineOf({ receivedAt }: Call<unknown>): number {
+    return receivedAt + this.services.shop.checkout.answerWithin;
+  }
+}
+
+function rejectionIn(error: unknown): Rejection {
+  if (error instanceof WorkflowUpdateFailedError && error.cause instanceof ApplicationFailure) {
+    const { type } = error.cause;
+    if (type === 'NotFound' || type === 'Finished' || type === 'Busy') return type;
+  }
+  // A closed workflow and an unknown one look alike. The database tells them apart.
+  if (error instanceof WorkflowNotFoundError || error instanceof WorkflowExecutionAlreadyStartedError)
+    return 'Finished';
+  if (isTimeout(error) || isOverloaded(error)) return 'Busy';
+  throw unavailable(error);
+}

@@ -1,0 +1,21 @@
+import type { Client } from '@temporalio/client';
+import type { Services } from '../src/services.ts';
+import type { EncryptionCodec } from '../src/temporal/codec.ts';
+import type { Checkouts } from './checkouts.ts';
+import type { Settlements } from './settlements.ts';
+
+export interface ApiOptions extends Services {
+  client: Client;
+  codec: EncryptionCodec;
+  operatorKey: string;
+  /** The Temporal Web UI, whose pages may call the codec server. */
+  temporalUiUrl?: string;
+  /** Under `dev`, a secret path on which the Web UI, which has no sign-in there, can decode payloads. */
+  codecToken?: string;
+}
+
+/** What every route is given. */
+export interface Api extends ApiOptions {
+  checkouts: Checkouts;
+  settlements: Settlements;
+}

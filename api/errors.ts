@@ -1,0 +1,39 @@
+import type { Context, Middleware } from 'koa';
+import { TypeORMError } from 'typeorm';
+import { HttpError } from '../src/http/http-error.ts';
+import { OutcomeUnknown } from '../src/payments/provider.ts';
+import { unavailable } from './temporal-errors.ts';
+
+export type ErrorBody = (error: HttpError, ctx: Context) => unknown;
+
+/** Answers whatever the routes below throw, in one protocol's shape. */
+export function writingErrors(bodyOf: ErrorBody): Middleware {
+  return async (ctx, next) => {
+    try {
+      await next();
+    } catch (thrown) {
+      const error = asHttpError(thrown);
+      ctx.state.error = error;
+      ctx.status = error.status;
+      ctx.body = bodyOf(error, ctx);
+      if (error.details.retryAfterSeconds) ctx.set('Retry-After', String(error.details.retryAfterSeconds));
+      if (error.status === 401) ctx.set('WWW-Authenticate', 'Bearer');
+      // The rest of an oversized body is not worth reading.
+      if (error.status === 413) ctx.set('Connection', 'close');
+    }
+  };
+}
+
+export function asHttpError(thrown: unknown): HttpError {
+  if (thrown instanceof HttpError) return thrown;
+  if (thrown instanceof TypeORMError || thrown instanceof OutcomeUnknown) return unavailable(thrown);
+  return Object.assign(new HttpError(500, 'internal_error', 'The shop failed unexpectedly.'), {
+    cause: thrown,
+  });
+}
+
+/** The error shape of ACP, which the admin API shares. */
+export function flatError({ status, code, message, details }: HttpError): object {
+  const serverFault = status === 503 ? 'service_unavailable' : 'processing_error';
+  return { type: status < 500 ? 'invalid_request' : serverFault, code, message, param: details.param };
+}
