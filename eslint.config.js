@@ -27,7 +27,10 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
-      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
     },
   },
   boundary('src/**', [outside('api', 'workflows', 'activities', 'worker')], ['src/cli/**']),
@@ -35,7 +38,11 @@ export default defineConfig(
   boundary('workflows/**', [
     outside('api', 'worker'),
     { ...outside('activities'), allowTypeImports: true },
-    { regex: '^node:|/src/db/|-store\\.ts$', allowTypeImports: true, message: 'Workflow code is replayed: no I/O.' },
+    {
+      regex: '^node:|/src/db/|-store\\.ts$',
+      allowTypeImports: true,
+      message: 'Workflow code is replayed: no I/O.',
+    },
   ]),
   boundary('api/**', [
     outside('activities', 'worker'),

@@ -3,6 +3,7 @@ export default {
   testMatch: ['**/*.test.ts'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
+  globalSetup: './test/support/global-setup.ts',
   testTimeout: 90_000,
   maxWorkers: 2,
 };

@@ -6,7 +6,10 @@ const BUILT = 'dist/.built';
 
 const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0);
 const run = (command) => execSync(command, { stdio: 'inherit' });
-const within = (folder) => [folder, ...readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`)];
+const within = (folder) => [
+  folder,
+  ...readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`),
+];
 
 function isInstalled() {
   const { packages } = JSON.parse(readFileSync('package-lock.json', 'utf8'));

@@ -1,11 +1,16 @@
 import { Command } from 'commander';
 import { UserError } from '../errors.ts';
+import { buyCommand } from './buy.ts';
 import { catalogCommand } from './catalog.ts';
 import { sandboxPspCommand } from './sandbox-psp.ts';
+import { devCommand, serveCommand } from './servers.ts';
 
 const program = new Command('evertill').description(
   'The checkout backend that lets a shop sell to AI agents.',
 );
+program.addCommand(devCommand());
+program.addCommand(serveCommand());
+program.addCommand(buyCommand());
 program.addCommand(catalogCommand());
 program.addCommand(sandboxPspCommand());
 

@@ -30,6 +30,7 @@ export function allocate(amount: Amount, weights: readonly number[]): Amount[] {
     return { amount: Number(exact / whole), remainder: Number(exact % whole) };
   });
   const leftOver = amount - sum(shares, (share) => share.amount);
-  for (const share of shares.toSorted((a, b) => b.remainder - a.remainder).slice(0, leftOver)) share.amount += 1;
+  for (const share of shares.toSorted((a, b) => b.remainder - a.remainder).slice(0, leftOver))
+    share.amount += 1;
   return shares.map((share) => share.amount);
 }

@@ -1,0 +1,88 @@
+import type { Client } from '@temporalio/client';
+import type { Logger } from 'pino';
+import { acpWebhook } from '../../api/acp/webhook.ts';
+import type { ApiOptions } from '../../api/context.ts';
+import { BuyerLinks } from '../checkout/links.ts';
+import { type Environment, required } from '../config/environment.ts';
+import type { Shop } from '../config/shop.ts';
+import { adoptDatabase } from '../db/adopt.ts';
+import { openShopDatabase } from '../db/shop-database.ts';
+import { UserError } from '../errors.ts';
+import { Outbound } from '../http/outbound.ts';
+import { Outbox } from '../notices/outbox.ts';
+import { WebhookCourier, type WebhookCourierOptions } from '../notices/webhook-courier.ts';
+import { chooseProvider } from '../payments/choose-provider.ts';
+import { parseKeyRing } from '../secrets/encryption-keys.ts';
+import { createClient, type TemporalTarget, temporalTargetOf } from '../temporal/client.ts';
+import { EncryptionCodec } from '../temporal/codec.ts';
+
+export interface Setup {
+  shop: Shop;
+  environment: Environment;
+  dataFolder: string;
+  log: Logger;
+  /** Permits webhooks and profiles on loopback, over plain HTTP. */
+  allowLoopback: boolean;
+}
+
+/** Everything that the API and the worker need. */
+export interface Assembly extends ApiOptions {
+  client: Client;
+  temporal: TemporalTarget;
+  close(): Promise<void>;
+}
+
+export async function assemble({
+  shop,
+  environment,
+  dataFolder,
+  log,
+  allowLoopback,
+}: Setup): Promise<Assembly> {
+  const secret = environment.EVERTILL_SECRET;
+  const keyRing = parseKeyRing(environment.EVERTILL_ENCRYPTION_KEYS);
+  const provider = await chooseProvider(shop, environment);
+  const outbound = new Outbound({ allowLoopback });
+  const shopWide = shopWideReceiver(shop, environment, outbound);
+
+  const database = await openShopDatabase(dataFolder);
+  await database.transaction((sql) => adoptDatabase(sql, shop.currency, secret, keyRing));
+
+  const formats = { acp: acpWebhook };
+  const couriers = [
+    new WebhookCourier({ database, outbound, formats, secret, shopWide, timeoutMs: shop.webhooks.timeout }),
+  ];
+
+  const codec = new EncryptionCodec(keyRing);
+  const temporal = temporalTargetOf(environment);
+  const client = createClient(temporal, codec);
+  return {
+    shop,
+    secret,
+    database,
+    provider,
+    outbound,
+    outbox: new Outbox(database, couriers, shop.webhooks),
+    links: new BuyerLinks(shop.publicUrl, secret),
+    log,
+    codec,
+    client,
+    temporal,
+    temporalUiUrl: environment.TEMPORAL_UI_URL,
+    operatorKey: environment.EVERTILL_OPERATOR_KEY,
+    async close() {
+      await Promise.all([client.connection.close(), outbound.close(), database.close()]);
+    },
+  };
+}
+
+function shopWideReceiver(
+  { webhooks: { url } }: Shop,
+  environment: Environment,
+  outbound: Outbound,
+): WebhookCourierOptions['shopWide'] {
+  if (!url) return undefined;
+  const objection = outbound.objectionTo(url);
+  if (objection) throw new UserError(`webhooks.url in shop.yaml cannot be used. ${objection}.`);
+  return { url, secret: required(environment, 'EVERTILL_WEBHOOK_SECRET', 'webhooks.url') };
+}

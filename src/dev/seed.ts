@@ -1,0 +1,38 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { addAgentKey, findAgent, saveAgent } from '../access/agent-store.ts';
+import { importCatalog, type ImportReport } from '../catalog/import/import-catalog.ts';
+import type { Database } from '../db/database.ts';
+import { readSetting, writeSetting } from '../db/settings-store.ts';
+import { messageOf, UserError } from '../errors.ts';
+
+const DEV_AGENT_ID = 'agt_dev';
+const CATALOG_DIGEST = 'shop_catalog_digest';
+
+export function addDevAgent(database: Database, key: string): Promise<void> {
+  return database.transaction(async (sql) => {
+    if (await findAgent(sql, DEV_AGENT_ID)) return;
+    await saveAgent(sql, {
+      id: DEV_AGENT_ID,
+      name: 'Development agent',
+      disabled: false,
+      createdAt: Date.now(),
+    });
+    await addAgentKey(sql, DEV_AGENT_ID, key);
+  });
+}
+
+/** Imports the shop folder's catalog only when the file has changed, so that a restart undoes no edit. */
+export async function importIfChanged(database: Database, file: string): Promise<ImportReport | undefined> {
+  const hash = createHash('sha256');
+  await pipeline(createReadStream(file), hash).catch((error: unknown) => {
+    throw new UserError(`Cannot read the catalog that shop.yaml names (${messageOf(error)}).`);
+  });
+  const digest = (hash.read() as Buffer).toString('hex');
+  if ((await readSetting(database.read, CATALOG_DIGEST)) === digest) return undefined;
+
+  const report = await importCatalog({ file, database, source: 'shop' });
+  await database.transaction((sql) => writeSetting(sql, CATALOG_DIGEST, digest));
+  return report;
+}
