@@ -1,17 +1,7 @@
-import { existsSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { describeReport } from '../catalog/import/describe-report.ts';
-import { importCatalog, type ImportOptions, type ImportProgress } from '../catalog/import/import-catalog.ts';
-import { openShopDatabase, shopDatabaseFile } from '../db/shop-database.ts';
 import { isCurrency } from '../money/currency.ts';
-import { dataOption } from './options.ts';
-
-interface Flags extends Omit<ImportOptions, 'file' | 'decimalMark'> {
-  data: string;
-  json?: boolean;
-  decimalMark?: 'point' | 'comma';
-}
+import { dataOption, shopOption } from './options.ts';
+import type { ImportFlags } from './run-import.ts';
 
 export function catalogCommand(): Command {
   const catalog = new Command('catalog').description('manage the catalog');
@@ -22,6 +12,7 @@ export function catalogCommand(): Command {
     .option('--dry-run', 'show what the file holds and would change, and write nothing')
     .option('--json', 'print the whole report as JSON')
     .option('--currency <code>', "the shop's currency", currencyCode)
+    .addOption(shopOption())
     .addOption(dataOption())
     .option('--source <name>', "the set of products that the file replaces (default: the format's name)")
     .option('--replace-stock', "replace stored stock with the file's")
@@ -41,42 +32,13 @@ export function catalogCommand(): Command {
         'lb',
       ]),
     )
-    .action(runImport);
+    .action(async (file: string, flags: ImportFlags) =>
+      (await import('./run-import.ts')).runImport(file, flags),
+    );
   return catalog;
-}
-
-async function runImport(file: string, { data, json, decimalMark, ...flags }: Flags): Promise<void> {
-  // By default V8 lets the heap reach four times its live size, which doubles a large import's peak memory.
-  setFlagsFromString('--heap-growing-percent=25');
-  const database =
-    flags.dryRun && !existsSync(shopDatabaseFile(data)) ? undefined : await openShopDatabase(data);
-  const progress = process.stderr.isTTY ? progressLine() : undefined;
-  try {
-    const report = await importCatalog({
-      ...flags,
-      file,
-      database,
-      decimalMark: decimalMark && (decimalMark === 'point' ? '.' : ','),
-      onProgress: progress?.show,
-    }).finally(progress?.clear);
-    console.log(json ? JSON.stringify(report) : describeReport(report));
-  } finally {
-    await database?.close();
-  }
 }
 
 function currencyCode(text: string): string {
   if (isCurrency(text.toUpperCase())) return text.toUpperCase();
   throw new InvalidArgumentError('Give an ISO 4217 code, such as USD.');
-}
-
-function progressLine(): { show: (progress: ImportProgress) => void; clear: () => void } {
-  let shown = '';
-  const write = (line: string): void => {
-    if (line !== shown) process.stderr.write(`\r\x1b[K${(shown = line)}`);
-  };
-  return {
-    show: ({ step, fraction }) => write(`${step} ${Math.floor(fraction * 100)}%`),
-    clear: () => write(''),
-  };
 }

@@ -39,3 +39,16 @@ it("does not guess the shop's currency", async () => {
     stderr: expect.stringContaining('--currency'),
   });
 });
+
+it("takes the currency from the shop folder, and knows the shop's own file", async () => {
+  const folder = resolve('examples/demo-shop');
+  const command = ['bin/evertill.js', 'catalog', 'import', join(folder, 'catalog.csv'), '--shop', folder];
+  const { stdout } = await promisify(execFile)(process.execPath, [
+    ...command,
+    '--data',
+    shop.folder,
+    '--json',
+  ]);
+  expect(JSON.parse(stdout)).toMatchObject({ currency: 'USD', source: 'shop' });
+  await expect(run(FILE, '--shop', folder, '--currency', 'EUR')).rejects.toThrow('sells in USD, not EUR');
+});

@@ -17,7 +17,7 @@ const listing = z.object({
 const productSchema = listing.extend({ variants: z.array(z.unknown()).min(1) });
 
 const variantSchema = listing.extend({
-  price: z.object({ amount: z.int().min(0), currency: z.string().toUpperCase() }).nullish(),
+  price: z.object({ amount: z.int().min(0), currency: z.string().trim().toUpperCase() }).nullish(),
   availability: z.object({ available: z.boolean().nullish(), status: z.string().nullish() }).nullish(),
   barcodes: z.array(z.object({ value: z.string() })).nullish(),
   categories: z.array(z.object({ value: z.string() })).nullish(),

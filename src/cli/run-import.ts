@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { describeReport } from '../catalog/import/describe-report.ts';
+import { importCatalog, type ImportOptions, type ImportProgress } from '../catalog/import/import-catalog.ts';
+import { loadShop } from '../config/shop.ts';
+import { openShopDatabase, shopDatabaseFile } from '../db/shop-database.ts';
+import { UserError } from '../errors.ts';
+
+export interface ImportFlags extends Omit<ImportOptions, 'file' | 'decimalMark'> {
+  data: string;
+  shop?: string;
+  json?: boolean;
+  decimalMark?: 'point' | 'comma';
+}
+
+export async function runImport(file: string, flags: ImportFlags): Promise<void> {
+  // By default V8 lets the heap reach four times its live size, which doubles a large import's peak memory.
+  setFlagsFromString('--heap-growing-percent=25');
+  const shop = flags.shop === undefined ? undefined : await loadShop(flags.shop);
+  const currency = flags.currency ?? shop?.currency;
+  if (shop && shop.currency !== currency)
+    throw new UserError(`${shop.name} sells in ${shop.currency}, not ${currency}.`);
+
+  const needsDatabase = !flags.dryRun || existsSync(shopDatabaseFile(flags.data));
+  const database = needsDatabase ? await openShopDatabase(flags.data) : undefined;
+  const progress = process.stderr.isTTY ? progressLine() : undefined;
+  try {
+    const report = await importCatalog({
+      ...flags,
+      file,
+      currency,
+      database,
+      source: flags.source ?? (resolve(file) === shop?.catalog ? 'shop' : undefined),
+      decimalMark: flags.decimalMark && (flags.decimalMark === 'point' ? '.' : ','),
+      onProgress: progress?.show,
+    }).finally(progress?.clear);
+    console.log(flags.json ? JSON.stringify(report) : describeReport(report));
+  } finally {
+    await database?.close();
+  }
+}
+
+function progressLine(): { show: (progress: ImportProgress) => void; clear: () => void } {
+  let shown = '';
+  const write = (line: string): void => {
+    if (line !== shown) process.stderr.write(`\r\x1b[K${(shown = line)}`);
+  };
+  return {
+    show: ({ step, fraction }) => write(`${step} ${Math.floor(fraction * 100)}%`),
+    clear: () => write(''),
+  };
+}
