@@ -72,6 +72,7 @@ export function price(rules: PricingRules, request: CheckoutRequest, facts: Pric
       quantity,
       unitPrice,
       subtotal,
+      promotion: 0,
       discountShare,
       ...taxOnGoods(rules.tax, place, product.taxClass, subtotal - discountShare),
     }),
@@ -98,7 +99,7 @@ export function price(rules: PricingRules, request: CheckoutRequest, facts: Pric
     selectedOptionId: shipping.selected?.id,
     discounts,
     rejectedCodes: codes.rejected,
-    totals: { subtotal, discount, fulfillment, tax, includedTax, total },
+    totals: { subtotal, promotion: 0, discount, fulfillment, tax, includedTax, total },
     problems,
     quotedAt: now,
   };

@@ -32,13 +32,18 @@ export interface Line extends Tax {
   unitPrice: Amount;
   /** Unit price times quantity. */
   subtotal: Amount;
+  /** What the shop's own promotion takes off `subtotal`, before any code: the protocols' discount on a line. */
+  promotion: Amount;
   /** This line's share of `totals.discount`. Tax is worked out after it. */
   discountShare: Amount;
 }
 
-/** `total` is `subtotal - discount + fulfillment + tax`. */
+/** `total` is `subtotal - promotion - discount + fulfillment + tax`. */
 export interface Totals extends Tax {
   subtotal: Amount;
+  /** The sum of the lines' promotions: the protocols' `items_discount`. */
+  promotion: Amount;
+  /** What codes take off the order. */
   discount: Amount;
   fulfillment: Amount;
   total: Amount;
