@@ -19,7 +19,7 @@ export async function pay(session: CheckoutSession, { body, receivedAt }: Call<P
   await abandonChallenge(session, 'another token was sent');
 
   const request = applyPatch(session.checkout.request, body.patch);
-  const totalSeen = session.totalSeenAt(receivedAt);
+  const totalSeen = body.totalSeen ?? session.totalSeenAt(receivedAt);
   const priced = await orUnavailable(
     tryLocally('Recheck the price and reserve stock').reserveStock(session.question(request), totalSeen),
   );

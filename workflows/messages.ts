@@ -1,5 +1,6 @@
 import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
 import type { Checkout, CheckoutPatch, CheckoutRequest, Origin } from '../src/checkout/checkout.ts';
+import type { Amount } from '../src/money/arithmetic.ts';
 import type { CommandResult, OperatorRequest } from '../src/orders/operator-commands.ts';
 import type { ThreeDsProof } from '../src/payments/provider.ts';
 import type { Refusal } from '../src/pricing/quote.ts';
@@ -70,6 +71,8 @@ export type Authentication = { kind: 'passed'; proof: ThreeDsProof } | { kind: '
 
 export interface Pay {
   token: string;
+  /** The total that a page showed the buyer. Without it, the last one that the checkout answered. */
+  totalSeen?: Amount;
   /** What a protocol lets the caller add while paying. */
   patch: Pick<CheckoutPatch, 'buyer' | 'billingAddress' | 'extras'>;
 }
