@@ -1,4 +1,5 @@
 import Koa from 'koa';
+import { Carts } from '../src/carts/carts.ts';
 import { HttpError } from '../src/http/http-error.ts';
 import { acpRouter } from './acp/routes.ts';
 import { adminRouter } from './admin/router.ts';
@@ -14,6 +15,7 @@ import { Settlements } from './settlements.ts';
 export function createApp(options: ApiOptions): Koa {
   const api: Api = {
     ...options,
+    carts: new Carts(options),
     checkouts: new Checkouts(options, options.client),
     settlements: new Settlements(options, options.client),
   };

@@ -1,4 +1,5 @@
 import type { Client } from '@temporalio/client';
+import type { Carts } from '../src/carts/carts.ts';
 import type { Services } from '../src/services.ts';
 import type { EncryptionCodec } from '../src/temporal/codec.ts';
 import type { Checkouts } from './checkouts.ts';
@@ -16,6 +17,7 @@ export interface ApiOptions extends Services {
 
 /** What every route is given. */
 export interface Api extends ApiOptions {
+  carts: Carts;
   checkouts: Checkouts;
   settlements: Settlements;
 }

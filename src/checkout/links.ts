@@ -7,6 +7,10 @@ export class BuyerLinks {
     private readonly secret: string,
   ) {}
 
+  cart(id: string): string {
+    return `${this.publicUrl}/cart/${id}/${this.sign(id)}`;
+  }
+
   checkout(id: string): string {
     return `${this.publicUrl}/checkout/${id}/${this.sign(id)}`;
   }

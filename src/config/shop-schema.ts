@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { cartsSchema } from '../carts/settings.ts';
 import { isCurrency } from '../money/currency.ts';
 import { duration, webUrl } from './fields.ts';
 import { country, discountsSchema, type PricingRules, shippingSchema, taxSchema } from './pricing-schema.ts';
@@ -14,6 +15,7 @@ const settings = z.strictObject({
   publicUrl: webUrl.transform((url) => url.replace(/\/+$/, '')).optional(),
   catalog: z.string().optional(),
   links: z.strictObject({ terms: webUrl, privacy: webUrl, returns: webUrl.optional() }),
+  carts: cartsSchema,
   checkout: z
     .strictObject({
       expiresAfter: duration.prefault('6h'),

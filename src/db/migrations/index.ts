@@ -1,5 +1,6 @@
 import type { Migration } from '../database.ts';
+import { carts } from './carts.ts';
 import { catalog } from './catalog.ts';
 import { commerce } from './commerce.ts';
 
-export const migrations: Migration[] = [catalog, commerce];
+export const migrations: Migration[] = [catalog, commerce, carts];
