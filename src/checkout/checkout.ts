@@ -29,6 +29,8 @@ export interface Person {
 export interface Item {
   productId: string;
   quantity: number;
+  /** A quantity such as 2.5, where a protocol permits one. `quantity` is the next whole unit, and cannot be paid for. */
+  fractionAsked?: number;
   /** Set by a protocol that lets the caller keep a line's id. */
   lineId?: string;
 }

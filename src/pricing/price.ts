@@ -86,6 +86,7 @@ export function price(rules: PricingRules, request: CheckoutRequest, facts: Pric
   const hasDigital = physical.length < items.length;
   const problems = [
     ...stockProblems(facts.items),
+    ...facts.items.flatMap(fractionProblems),
     ...(taxedAt ? placeProblems(taxedAt.field, taxedAt.address, areasIn(rules)) : []),
     ...shipping.problems,
     ...(hasDigital && !emailOf(request) ? [NO_EMAIL] : []),
@@ -149,4 +150,10 @@ function stockProblems(items: readonly PricedItem[]): Problem[] {
     const text = `${product.title} ${shortage}.${instead}`;
     return [{ code: 'out_of_stock', subject: { field: 'line', index }, text }];
   });
+}
+
+function fractionProblems({ product, fractionAsked }: PricedItem, index: number): Problem[] {
+  if (fractionAsked === undefined) return [];
+  const text = `${product.title} is sold in whole units, so ${fractionAsked} cannot be bought. Send a whole quantity.`;
+  return [{ code: 'invalid', subject: { field: 'line', index }, text }];
 }

@@ -25,10 +25,14 @@ export function secretsMatch(given: string, expected: string): boolean {
 
 /** A keyed digest of a JSON value that ignores the order of object keys. */
 export function fingerprint(secret: string, value: unknown): string {
-  const sorted = JSON.stringify(value, (_name, child: unknown) =>
+  return deriveId(secret, 'fp', canonicalJson(value));
+}
+
+/** JSON without white space, and with each object's keys sorted. */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value, (_name, child: unknown) =>
     typeof child === 'object' && child !== null && !Array.isArray(child)
       ? Object.fromEntries(Object.entries(child).sort(([a], [b]) => (a < b ? -1 : 1)))
       : child,
   );
-  return deriveId(secret, 'fp', sorted);
 }
