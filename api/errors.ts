@@ -14,14 +14,18 @@ export function writingErrors(bodyOf: ErrorBody): Middleware {
     } catch (thrown) {
       const error = asHttpError(thrown);
       ctx.state.error = error;
-      ctx.status = error.status;
+      setErrorStatus(ctx, error);
       ctx.body = bodyOf(error, ctx);
-      if (error.details.retryAfterSeconds) ctx.set('Retry-After', String(error.details.retryAfterSeconds));
-      if (error.status === 401) ctx.set('WWW-Authenticate', 'Bearer');
-      // The rest of an oversized body is not worth reading.
-      if (error.status === 413) ctx.set('Connection', 'close');
     }
   };
+}
+
+export function setErrorStatus(ctx: Context, { status, details }: HttpError): void {
+  ctx.status = status;
+  if (details.retryAfterSeconds) ctx.set('Retry-After', String(details.retryAfterSeconds));
+  if (status === 401) ctx.set('WWW-Authenticate', 'Bearer');
+  // The rest of an oversized body is not worth reading.
+  if (status === 413) ctx.set('Connection', 'close');
 }
 
 export function asHttpError(thrown: unknown): HttpError {
