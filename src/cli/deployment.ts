@@ -1,0 +1,34 @@
+import { type Environment, parseEnvironment } from '../config/environment.ts';
+import type { ShopConfig } from '../config/shop-schema.ts';
+import { loadShop } from '../config/shop.ts';
+import { devEnvironment, readDevInfo, readSecrets } from '../dev/data-folder.ts';
+import { UserError } from '../errors.ts';
+
+export interface DeploymentFlags {
+  data: string;
+  shop?: string;
+}
+
+/** The shop that an operator's command is about. */
+export interface Deployment {
+  /** Whether it is a data folder of `evertill dev`, and not a set of `serve`'s variables. */
+  isDev: boolean;
+  dataFolder: string;
+  environment: Environment;
+  loadShop(): Promise<ShopConfig>;
+}
+
+/** With EVERTILL_SECRET set, the same variables that `serve` reads. Otherwise the data folder of `dev`. */
+export async function openDeployment({ data, shop }: DeploymentFlags): Promise<Deployment> {
+  const dev = process.env.EVERTILL_SECRET ? undefined : await readDevInfo(data);
+  return {
+    isDev: dev !== undefined,
+    dataFolder: data,
+    environment: dev ? devEnvironment(await readSecrets(data), dev) : parseEnvironment(process.env),
+    loadShop() {
+      const folder = shop ?? dev?.shop;
+      if (!folder) throw new UserError('Pass --shop, the folder that holds shop.yaml.');
+      return loadShop(folder);
+    },
+  };
+}
