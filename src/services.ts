@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { Search } from './catalog/search/search.ts';
 import type { BuyerLinks } from './checkout/links.ts';
 import type { Shop } from './config/shop.ts';
 import type { Database } from './db/database.ts';
@@ -16,5 +17,6 @@ export interface Services {
   outbox: Outbox;
   outbound: Outbound;
   links: BuyerLinks;
+  search: Search;
   log: Logger;
 }

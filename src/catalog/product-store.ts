@@ -1,5 +1,6 @@
 import type { Sql } from '../db/database.ts';
 import type { Product, Stocked, StoredProduct } from './product.ts';
+import { bumpCatalogRevision } from './revision-store.ts';
 
 export interface ProductRow {
   stock: number | null;
@@ -47,4 +48,5 @@ export async function saveProduct(sql: Sql, product: Product): Promise<void> {
     VALUES (${product.id}, ${sellable?.familyId}, ${sellable?.stock}, ${documentOf(product)})
     ON CONFLICT (id) DO UPDATE
     SET family_id = excluded.family_id, stock = excluded.stock, marked_sold_out = 0, document = excluded.document`;
+  await bumpCatalogRevision(sql);
 }

@@ -2,6 +2,8 @@ import type { Client } from '@temporalio/client';
 import type { Logger } from 'pino';
 import { acpWebhook } from '../../api/acp/webhook.ts';
 import type { ApiOptions } from '../../api/context.ts';
+import { CatalogIndex } from '../catalog/search/catalog-index.ts';
+import { Search } from '../catalog/search/search.ts';
 import { BuyerLinks } from '../checkout/links.ts';
 import { type Environment, required } from '../config/environment.ts';
 import type { Shop } from '../config/shop.ts';
@@ -48,6 +50,8 @@ export async function assemble({
   const database = await openShopDatabase(dataFolder);
   await database.transaction((sql) => adoptDatabase(sql, shop.currency, secret, keyRing));
 
+  const catalogIndex = new CatalogIndex(database.read, log);
+
   const formats = { acp: acpWebhook };
   const couriers = [
     new WebhookCourier({ database, outbound, formats, secret, shopWide, timeoutMs: shop.webhooks.timeout }),
@@ -64,6 +68,7 @@ export async function assemble({
     outbound,
     outbox: new Outbox(database, couriers, shop.webhooks),
     links: new BuyerLinks(shop.publicUrl, secret),
+    search: new Search(database.read, catalogIndex),
     log,
     codec,
     client,
@@ -71,6 +76,7 @@ export async function assemble({
     temporalUiUrl: environment.TEMPORAL_UI_URL,
     operatorKey: environment.EVERTILL_OPERATOR_KEY,
     async close() {
+      await catalogIndex.close();
       await Promise.all([client.connection.close(), outbound.close(), database.close()]);
     },
   };

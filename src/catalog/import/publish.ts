@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database, Sql } from '../../db/database.ts';
 import { readSetting, writeSetting } from '../../db/settings-store.ts';
 import { UserError } from '../../errors.ts';
+import { bumpCatalogRevision } from '../revision-store.ts';
 import { pagesOf, type Plan } from './changes.ts';
 import { discardStaged, publishStaged, stage } from './import-store.ts';
 
@@ -49,6 +50,7 @@ export class Publication {
       }
       return await this.inTurn(async (sql) => {
         await publishStaged(sql, this.id, source);
+        await bumpCatalogRevision(sql);
         // Stored prices mean nothing without it, and a first import may come before the shop's first start.
         if (currency && !(await readSetting(sql, 'currency'))) await writeSetting(sql, 'currency', currency);
       });

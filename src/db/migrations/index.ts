@@ -2,5 +2,6 @@ import type { Migration } from '../database.ts';
 import { carts } from './carts.ts';
 import { catalog } from './catalog.ts';
 import { commerce } from './commerce.ts';
+import { discovery } from './discovery.ts';
 
-export const migrations: Migration[] = [catalog, commerce, carts];
+export const migrations: Migration[] = [catalog, commerce, discovery, carts];

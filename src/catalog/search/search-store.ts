@@ -1,0 +1,38 @@
+import type { Sql } from '../../db/database.ts';
+import { listProducts, productOf, type ProductRow } from '../product-store.ts';
+import type { StoredProduct } from '../product.ts';
+import type { Pace } from './pace.ts';
+
+const PRODUCTS_AT_ONCE = 250;
+const IDS_AT_ONCE = 2000;
+
+export async function* everyProduct(sql: Sql): AsyncGenerator<StoredProduct> {
+  let after: string | undefined = '';
+  while (after !== undefined) {
+    const page: StoredProduct[] = await listProducts(sql, after, PRODUCTS_AT_ONCE);
+    yield* page;
+    after = page[PRODUCTS_AT_ONCE - 1]?.id;
+  }
+}
+
+/** The ids whose count is used up. Some of them may still sell, on back-order. */
+export async function findSoldOut(sql: Sql, pace: Pace): Promise<Set<string>> {
+  const soldOut = new Set<string>();
+  let after: string | undefined = '';
+  while (after !== undefined) {
+    const page: { id: string }[] = await sql<{ id: string }>`
+      SELECT id FROM products WHERE stock <= 0 AND id > ${after} ORDER BY id LIMIT ${IDS_AT_ONCE}`;
+    for (const { id } of page) soldOut.add(id);
+    after = page[IDS_AT_ONCE - 1]?.id;
+    await pace();
+  }
+  return soldOut;
+}
+
+/** These plain products and families, and the families' variants, by id. */
+export async function findWithVariants(sql: Sql, ids: readonly string[]): Promise<StoredProduct[]> {
+  if (ids.length === 0) return [];
+  const rows = await sql<ProductRow>`
+    SELECT stock, reserved, document FROM products WHERE id IN (${ids}) OR family_id IN (${ids})`;
+  return rows.map(productOf).sort((a, b) => (a.id < b.id ? -1 : 1));
+}
