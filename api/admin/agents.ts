@@ -4,6 +4,7 @@ import { type Agent, webhookSecretOf } from '../../src/access/agent.ts';
 import { HttpError } from '../../src/http/http-error.ts';
 import { randomId } from '../../src/secrets/tokens.ts';
 import type { Api } from '../context.ts';
+import { acpSettings, acpSettingsView, withAcpSettings } from './agent-acp.ts';
 import { type AdminRoute, found, noInput, pageOf, pageQuery, route, timeOf } from './route.ts';
 
 const settings = z.strictObject({
@@ -11,6 +12,7 @@ const settings = z.strictObject({
   webhook_url: z.string().max(2048).nullish(),
   profile_url: z.string().max(2048).nullish(),
   disabled: z.boolean().optional(),
+  ...acpSettings.shape,
 });
 
 export const agentRoutes: AdminRoute[] = [
@@ -64,7 +66,7 @@ export const agentRoutes: AdminRoute[] = [
   }),
 ];
 
-function changed({ outbound }: Api, agent: Agent, input: Partial<z.output<typeof settings>>): Agent {
+function changed({ outbound, secret }: Api, agent: Agent, input: Partial<z.output<typeof settings>>): Agent {
   const urlIn = (field: 'webhook_url' | 'profile_url', before: string | undefined): string | undefined => {
     const url = input[field];
     const objection = typeof url === 'string' && outbound.objectionTo(url);
@@ -72,7 +74,7 @@ function changed({ outbound }: Api, agent: Agent, input: Partial<z.output<typeof
     return url === undefined ? before : (url ?? undefined);
   };
   return {
-    ...agent,
+    ...withAcpSettings(agent, input, secret),
     name: input.name ?? agent.name,
     disabled: input.disabled ?? agent.disabled,
     webhookUrl: urlIn('webhook_url', agent.webhookUrl),
@@ -87,6 +89,7 @@ function viewOf(agent: Agent): { id: string } & Record<string, unknown> {
     disabled: agent.disabled,
     webhook_url: agent.webhookUrl,
     profile_url: agent.profileUrl,
+    ...acpSettingsView(agent),
     created_at: timeOf(agent.createdAt),
   };
 }

@@ -12,7 +12,7 @@ export interface AdminRequest<Input> {
 
 /** An admin route as data, so that its schema can also describe it. */
 export interface AdminRoute<Input = unknown> {
-  method: 'get' | 'put' | 'post' | 'patch';
+  method: 'get' | 'put' | 'post' | 'patch' | 'delete';
   path: string;
   summary: string;
   input: z.ZodType<Input>;

@@ -58,7 +58,8 @@ export class Outbound {
     await Promise.all(Object.values(this.agents).map((agent) => agent.destroy()));
   }
 
-  private async call(
+  /** Any method. The answer's body is read only when `maxBytes` is given. */
+  async call(
     url: string,
     message: Pick<Dispatcher.RequestOptions, 'method' | 'headers' | 'body'>,
     { timeoutMs, maxBytes }: { timeoutMs: number; maxBytes?: number },
