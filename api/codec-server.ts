@@ -5,7 +5,7 @@ import { UserError } from '../src/errors.ts';
 import { readJson, validate } from '../src/http/body.ts';
 import { HttpError } from '../src/http/http-error.ts';
 import { secretsMatch } from '../src/secrets/tokens.ts';
-import { authenticateOperator } from './authentication.ts';
+import { identifyOperator, requireScope } from './authentication.ts';
 import type { Api } from './context.ts';
 
 const bytes = z.base64().transform((text) => Buffer.from(text, 'base64'));
@@ -33,7 +33,8 @@ export function codecRouter(api: Api): Router {
     })
     .post(paths, async (ctx) => {
       allowWebUi(ctx);
-      if (!codecToken || !secretsMatch(ctx.params.token ?? '', codecToken)) authenticateOperator(api, ctx);
+      if (!codecToken || !secretsMatch(ctx.params.token ?? '', codecToken))
+        requireScope(await identifyOperator(api, ctx), 'admin');
       const { payloads } = validate(request, await readJson(ctx));
       const decoded = await codec.decode(payloads).catch((error: unknown) => {
         throw error instanceof UserError ? new HttpError(422, 'cannot_decode', error.message) : error;

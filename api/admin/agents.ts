@@ -1,10 +1,12 @@
 import { z } from 'zod';
-import { addAgentKey, findAgent, listAgents, saveAgent } from '../../src/access/agent-store.ts';
+import { findAgent, listAgents, saveAgent } from '../../src/access/agent-store.ts';
+import { addKey } from '../../src/access/key-store.ts';
 import { type Agent, webhookSecretOf } from '../../src/access/agent.ts';
 import { HttpError } from '../../src/http/http-error.ts';
 import { randomId } from '../../src/secrets/tokens.ts';
 import type { Api } from '../context.ts';
 import { acpSettings, acpSettingsView, withAcpSettings } from './agent-acp.ts';
+import { rotatedKey, rotateKey, rotation } from './rotation.ts';
 import { type AdminRoute, found, noInput, pageOf, pageQuery, route, timeOf } from './route.ts';
 
 const settings = z.strictObject({
@@ -31,7 +33,7 @@ export const agentRoutes: AdminRoute[] = [
       const key = randomId('ak');
       await api.database.transaction(async (sql) => {
         await saveAgent(sql, agent);
-        await addAgentKey(sql, agent.id, key);
+        await addKey(sql, agent.id, key);
       });
       return { ...viewOf(agent), key, webhook_secret: webhookSecretOf(agent, api.secret) };
     },
@@ -47,6 +49,17 @@ export const agentRoutes: AdminRoute[] = [
         await saveAgent(sql, agent);
         return viewOf(agent);
       }),
+  }),
+  route({
+    method: 'post',
+    path: '/agents/:id/rotate_key',
+    summary: 'Give an agent a new key. The earlier ones work until the overlap ends.',
+    input: rotation,
+    output: rotatedKey,
+    handle: ({ database }, { id, input }) =>
+      database.transaction(async (sql) =>
+        rotateKey(sql, found(await findAgent(sql, id), 'agent').id, randomId('ak'), input),
+      ),
   }),
   route({
     method: 'get',

@@ -1,33 +1,53 @@
 import Router from '@koa/router';
-import { readJson, validate } from '../../src/http/body.ts';
-import { authenticateOperator } from '../authentication.ts';
+import { readJson } from '../../src/http/body.ts';
+import { identifyOperator } from '../authentication.ts';
 import type { Api } from '../context.ts';
 import { idempotencyKeyIn } from '../idempotency-key.ts';
 import { agentRoutes } from './agents.ts';
 import { attentionRoutes } from './attention.ts';
+import { audited } from './auditing.ts';
+import { operatorRoutes } from './operators.ts';
 import { orderRoutes } from './orders.ts';
+import { actionOf, perform } from './perform.ts';
 import { productRoutes } from './products.ts';
-import type { AdminRoute } from './route.ts';
+import { type AdminRoute, Download } from './route.ts';
 
 export const adminRoutes: AdminRoute[] = [
   ...productRoutes,
   ...agentRoutes,
+  ...operatorRoutes,
   ...orderRoutes,
   ...attentionRoutes,
 ];
 
+/** Anyone can send an unknown key, so such writes may take only so much of the disk. The request log has them all. */
+const STRANGER_AUDITED_EVERY_MS = 10_000;
+
 export function adminRouter(api: Api): Router {
+  let auditsStrangersFrom = 0;
+  async function refuseStranger(route: AdminRoute, refusal: Error): Promise<never> {
+    if (route.method === 'get' || Date.now() < auditsStrangersFrom) throw refusal;
+    auditsStrangersFrom = Date.now() + STRANGER_AUDITED_EVERY_MS;
+    return audited<never>(api, { operator: undefined, action: actionOf(route) }, () =>
+      Promise.reject(refusal),
+    );
+  }
+
   const router = new Router({ prefix: '/admin' });
   for (const route of adminRoutes) {
     router[route.method](route.path, async (ctx) => {
-      authenticateOperator(api, ctx);
-      const input = validate(route.input, route.method === 'get' ? ctx.query : await readJson(ctx));
-      ctx.body = await route.handle(api, {
+      const answer = await perform(api, route, {
+        operator: await identifyOperator(api, ctx).catch((error: Error) => refuseStranger(route, error)),
         id: ctx.params.id ?? '',
-        input,
-        idempotencyKey: idempotencyKeyIn(ctx),
+        read: async () => ({
+          input: route.method === 'get' ? ctx.query : await readJson(ctx),
+          idempotencyKey: idempotencyKeyIn(ctx),
+        }),
       });
+      if (answer instanceof Download) ctx.attachment(answer.name);
+      ctx.body = answer instanceof Download ? answer.content : answer;
       ctx.status = route.status ?? 200;
+      ctx.set('Cache-Control', 'no-store');
     });
   }
   return router;

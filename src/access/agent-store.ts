@@ -8,17 +8,14 @@ export async function saveAgent(sql: Sql, agent: Agent): Promise<void> {
             ON CONFLICT (id) DO UPDATE SET document = excluded.document`;
 }
 
-export async function addAgentKey(sql: Sql, agentId: string, key: string): Promise<void> {
-  await sql`INSERT INTO agent_keys (hash, agent_id) VALUES (${hashKey(key)}, ${agentId}) ON CONFLICT DO NOTHING`;
-}
-
 export async function findAgent(sql: Sql, id: string): Promise<Agent | undefined> {
   return documentsOf<Agent>(await sql`SELECT document FROM agents WHERE id = ${id}`)[0];
 }
 
 export async function findAgentByKey(sql: Sql, key: string): Promise<Agent | undefined> {
   const rows = await sql`
-    SELECT document FROM agents JOIN agent_keys ON agent_id = agents.id WHERE hash = ${hashKey(key)}`;
+    SELECT document FROM agents JOIN api_keys ON holder_id = agents.id
+    WHERE hash = ${hashKey(key)} AND (expires_at IS NULL OR expires_at > ${Date.now()})`;
   return documentsOf<Agent>(rows)[0];
 }
 

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { addAgentKey, findAgent, saveAgent } from '../access/agent-store.ts';
+import { findAgent, saveAgent } from '../access/agent-store.ts';
+import { addKey } from '../access/key-store.ts';
 import { importCatalog, type ImportReport } from '../catalog/import/import-catalog.ts';
 import type { Database } from '../db/database.ts';
 import { readSetting, writeSetting } from '../db/settings-store.ts';
@@ -19,7 +20,7 @@ export function addDevAgent(database: Database, key: string): Promise<void> {
       disabled: false,
       createdAt: Date.now(),
     });
-    await addAgentKey(sql, DEV_AGENT_ID, key);
+    await addKey(sql, DEV_AGENT_ID, key);
   });
 }
 

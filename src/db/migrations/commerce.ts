@@ -2,7 +2,7 @@ import { migration } from '../migration.ts';
 
 export const commerce = migration('Commerce1799000000002', [
   `CREATE TABLE agents (id TEXT PRIMARY KEY, document TEXT NOT NULL)`,
-  `CREATE TABLE agent_keys (hash TEXT PRIMARY KEY, agent_id TEXT NOT NULL REFERENCES agents (id))`,
+  `CREATE TABLE api_keys (hash TEXT PRIMARY KEY, holder_id TEXT NOT NULL, expires_at BIGINT)`,
 
   `CREATE TABLE reservations (
     checkout_id TEXT NOT NULL,

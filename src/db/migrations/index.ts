@@ -3,5 +3,6 @@ import { carts } from './carts.ts';
 import { catalog } from './catalog.ts';
 import { commerce } from './commerce.ts';
 import { discovery } from './discovery.ts';
+import { operations } from './operations.ts';
 
-export const migrations: Migration[] = [catalog, commerce, discovery, carts];
+export const migrations: Migration[] = [catalog, commerce, discovery, carts, operations];
