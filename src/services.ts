@@ -4,6 +4,7 @@ import type { BuyerLinks } from './checkout/links.ts';
 import type { Shop } from './config/shop.ts';
 import type { Database } from './db/database.ts';
 import type { Outbound } from './http/outbound.ts';
+import type { Mailer } from './mail/mailer.ts';
 import type { Outbox } from './notices/outbox.ts';
 import type { PaymentProvider } from './payments/provider.ts';
 
@@ -16,6 +17,8 @@ export interface Services {
   provider: PaymentProvider;
   outbox: Outbox;
   outbound: Outbound;
+  /** Undefined when mail is not set up. */
+  mailer?: Mailer;
   links: BuyerLinks;
   search: Search;
   log: Logger;

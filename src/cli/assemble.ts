@@ -11,6 +11,8 @@ import { adoptDatabase } from '../db/adopt.ts';
 import { openShopDatabase } from '../db/shop-database.ts';
 import { UserError } from '../errors.ts';
 import { Outbound } from '../http/outbound.ts';
+import { chooseMailer } from '../mail/choose-mailer.ts';
+import { EmailCourier } from '../mail/email-courier.ts';
 import { Outbox } from '../notices/outbox.ts';
 import { WebhookCourier, type WebhookCourierOptions } from '../notices/webhook-courier.ts';
 import { chooseProvider } from '../payments/choose-provider.ts';
@@ -25,6 +27,8 @@ export interface Setup {
   log: Logger;
   /** Permits webhooks and profiles on loopback, over plain HTTP. */
   allowLoopback: boolean;
+  /** Where to keep mail in place of sending it. */
+  mailFolder?: string;
 }
 
 /** Everything that the API and the worker need. */
@@ -40,11 +44,13 @@ export async function assemble({
   dataFolder,
   log,
   allowLoopback,
+  mailFolder,
 }: Setup): Promise<Assembly> {
   const secret = environment.EVERTILL_SECRET;
   const keyRing = parseKeyRing(environment.EVERTILL_ENCRYPTION_KEYS);
   const provider = await chooseProvider(shop, environment);
   const outbound = new Outbound({ allowLoopback });
+  const mailer = chooseMailer(shop, environment, mailFolder);
   const shopWide = shopWideReceiver(shop, environment, outbound);
 
   const database = await openShopDatabase(dataFolder);
@@ -54,6 +60,7 @@ export async function assemble({
 
   const formats = { acp: acpWebhook };
   const couriers = [
+    ...(mailer ? [new EmailCourier(shop, mailer)] : []),
     new WebhookCourier({ database, outbound, formats, secret, shopWide, timeoutMs: shop.webhooks.timeout }),
   ];
 
@@ -67,6 +74,7 @@ export async function assemble({
     provider,
     outbound,
     outbox: new Outbox(database, couriers, shop.webhooks),
+    mailer,
     links: new BuyerLinks(shop.publicUrl, secret),
     search: new Search(database.read, catalogIndex),
     log,

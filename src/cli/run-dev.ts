@@ -61,7 +61,8 @@ export async function runDev(flags: DevFlags): Promise<void> {
   const log = createLogger(logFile);
   const shop = { ...config, publicUrl: config.publicUrl ?? info.url };
   const environment = devEnvironment({ secret, encryptionKeys, ...keys }, info);
-  const assembly = await assemble({ shop, environment, dataFolder, log, allowLoopback: true });
+  const mailFolder = join(dataFolder, 'mail');
+  const assembly = await assemble({ shop, environment, dataFolder, log, allowLoopback: true, mailFolder });
   await addDevAgent(assembly.database, keys.agentKey);
   const imported = shop.catalog && (await importIfChanged(assembly.database, shop.catalog));
   if (imported) console.log(describeReport(imported));

@@ -11,6 +11,7 @@ const schema = z.object({
   EVERTILL_WEBHOOK_SECRET: secret.optional(),
   EVERTILL_SANDBOX_URL: z.url().optional(),
   EVERTILL_SANDBOX_KEY: z.string().optional(),
+  SMTP_URL: z.url({ protocol: /^smtps?$/, error: 'must look like smtps://user:password@host' }).optional(),
   STRIPE_SECRET_KEY: z.string().optional(),
   STRIPE_WEBHOOK_SECRET: z.string().optional(),
   STRIPE_API_URL: z.url().optional(),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { cartsSchema } from '../carts/settings.ts';
+import { mailSchema } from '../mail/settings.ts';
 import { isCurrency } from '../money/currency.ts';
 import { duration, webUrl } from './fields.ts';
 import { country, discountsSchema, type PricingRules, shippingSchema, taxSchema } from './pricing-schema.ts';
@@ -23,6 +24,7 @@ const settings = z.strictObject({
       answerWithin: duration.prefault('10s'),
     })
     .prefault({}),
+  mail: mailSchema,
   payments: z
     .strictObject({
       provider: z.enum(['sandbox', 'stripe']).default('sandbox'),
