@@ -27,6 +27,9 @@ export interface PaymentProvider {
   /** Every payment that Evertill made from `since` (epoch milliseconds) on. */
   list(since: number): AsyncIterable<Payment>;
 
+  /** The URL of a page of the PSP's own that turns the buyer's card into a token. It charges nothing. */
+  openCardPage?(request: CardPageRequest): Promise<string>;
+
   /** Verifies a webhook from the PSP. */
   readEvent(body: Buffer, headers: Record<string, string | string[] | undefined>): EventReading;
 }
@@ -43,6 +46,16 @@ export interface AuthorizeRequest {
   currency: string;
   /** Where the PSP's challenge page sends the buyer afterwards. */
   returnUrl: string;
+}
+
+export interface CardPageRequest {
+  /** The token is good for this checkout, up to this amount. */
+  checkoutId: string;
+  amount: Amount;
+  currency: string;
+  /** Where the page sends the buyer, with the query parameter `token` added. */
+  returnUrl: string;
+  cancelUrl: string;
 }
 
 export interface AuthenticateRequest {

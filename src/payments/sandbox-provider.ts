@@ -13,6 +13,7 @@ import {
   type Authorization,
   authorizationOf,
   type AuthorizeRequest,
+  type CardPageRequest,
   type Decline,
   type EventReading,
   type MoveRequest,
@@ -96,6 +97,11 @@ export class SandboxProvider implements PaymentProvider {
     } while (cursor !== undefined);
   }
 
+  async openCardPage({ checkoutId, returnUrl, cancelUrl, ...price }: CardPageRequest): Promise<string> {
+    const body = { ...price, checkout_session_id: checkoutId, return_url: returnUrl, cancel_url: cancelUrl };
+    return (accepted(await this.call('/v1/card_pages', { body })) as { url: string }).url;
+  }
+
   readEvent(body: Buffer, headers: Record<string, string | string[] | undefined>): EventReading {
     const signature = String(headers[SIGNATURE_HEADER]);
     const sentAt = Number(/^t=(\d+),/.exec(signature)?.[1]);
@@ -132,7 +138,7 @@ export class SandboxProvider implements PaymentProvider {
     ) as IntentPage;
   }
 
-  private async call(path: string, write?: { key: string; body: object }): Promise<Reply> {
+  private async call(path: string, write?: { key?: string; body: object }): Promise<Reply> {
     const { url, key, timeoutMs } = this.options;
     try {
       const { statusCode: status, body } = await request(url + path, {

@@ -6,6 +6,7 @@ import { readJson } from '../http/body.ts';
 import { HttpError } from '../http/http-error.ts';
 import { secretsMatch } from '../secrets/tokens.ts';
 import { authenticateIntent, createIntent } from './authorize.ts';
+import { createCardPage, showCardPage, takeCard } from './card-page.ts';
 import { answerChallenge, showChallenge } from './challenge-page.ts';
 import { delegatePayment } from './delegate-payment.ts';
 import { EventSender } from './events.ts';
@@ -61,6 +62,8 @@ function routes(sandbox: Sandbox, faults: Faults): Router {
   const keyed = requireKey(sandbox.key);
 
   router.get('/healthz', (ctx) => void (ctx.body = { status: 'ok' }));
+  router.get('/cards/:id', (ctx) => showCardPage(sandbox, ctx));
+  router.post('/cards/:id', (ctx) => takeCard(sandbox, ctx));
   router.get('/challenges/:id', (ctx) => showChallenge(sandbox, ctx));
   router.post('/challenges/:id', (ctx) => answerChallenge(sandbox, ctx));
 
@@ -81,6 +84,7 @@ function routes(sandbox: Sandbox, faults: Faults): Router {
   router.post('/agentic_commerce/create_and_process_payment_intent', ...merchant, (ctx) =>
     createIntent(sandbox, ctx),
   );
+  router.post('/v1/card_pages', ...merchant, (ctx) => createCardPage(sandbox, ctx));
   router.post('/v1/payment_intents/:id/authenticate', ...merchant, (ctx) => authenticateIntent(sandbox, ctx));
   router.get('/v1/payment_intents/search', ...merchant, async (ctx) => {
     ctx.body = await listIntents(read, ctx.query);

@@ -3,15 +3,14 @@ import type { Sql } from '../db/database.ts';
 import { readBytes } from '../http/body.ts';
 import { html } from '../http/html.ts';
 import { HttpError } from '../http/http-error.ts';
-import { formatMoney, isCurrency } from '../money/currency.ts';
 import { type Entry, findChallenged, saveEntry } from './ledger.ts';
+import { amountText, sendSandboxPage } from './page.ts';
 import type { Sandbox } from './sandbox.ts';
 import { approve, failChallenge } from './transitions.ts';
 
 export async function showChallenge(sandbox: Sandbox, ctx: RouterContext): Promise<void> {
   const { intent, returnUrl } = await requireChallenge(sandbox.database.read, ctx.params.id);
-  const currency = intent.currency.toUpperCase();
-  const amount = isCurrency(currency) ? formatMoney(intent.amount, currency) : `${intent.amount} ${currency}`;
+  const amount = amountText(intent.amount, intent.currency);
   const content =
     intent.status === 'requires_action'
       ? html`<p><strong>${sandbox.merchantId}</strong> asks for <strong>${amount}</strong>.</p>
@@ -22,39 +21,8 @@ export async function showChallenge(sandbox: Sandbox, ctx: RouterContext): Promi
       : html`<p>This challenge is over. The payment of ${amount} is ${intent.status}.</p>
           ${returnUrl !== undefined && html`<p><a href="${returnUrl}">Return to the shop</a></p>`}`;
 
-  ctx.set({
-    'Cache-Control': 'no-store',
-    'Referrer-Policy': 'no-referrer',
-    'Content-Security-Policy': "default-src 'none'; style-src 'unsafe-inline'",
-  });
-  ctx.type = 'html';
-  ctx.body = html`<!doctype html>
-    <html lang="en">
-      <head>
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>Sandbox 3D Secure</title>
-        <style>
-          body {
-            font: 1rem/1.5 system-ui;
-            max-width: 28rem;
-            margin: 4rem auto;
-            padding: 0 1rem;
-          }
-          button {
-            font: inherit;
-            padding: 0.5rem 1rem;
-            margin: 0 0.5rem 0.5rem 0;
-          }
-        </style>
-      </head>
-      <body>
-        <main>
-          <h1>Sandbox 3D Secure</h1>
-          <p>This page stands in for the buyer's bank. No real money moves.</p>
-          ${content}
-        </main>
-      </body>
-    </html>`.text;
+  const preface = html`<p>This page stands in for the buyer's bank. No real money moves.</p>`;
+  sendSandboxPage(ctx, 'Sandbox 3D Secure', html`${preface}${content}`);
 }
 
 export async function answerChallenge(sandbox: Sandbox, ctx: RouterContext): Promise<void> {

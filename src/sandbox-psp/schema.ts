@@ -3,6 +3,7 @@ import { migration } from '../db/migration.ts';
 export const sandboxSchema = migration('SandboxPsp1799000000000', [
   `CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)`,
   `CREATE TABLE vault_tokens (id TEXT PRIMARY KEY, document TEXT NOT NULL)`,
+  `CREATE TABLE card_pages (id TEXT PRIMARY KEY, document TEXT NOT NULL)`,
   `CREATE TABLE payment_intents (
     id TEXT PRIMARY KEY,
     checkout_session_id TEXT NOT NULL,
