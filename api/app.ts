@@ -8,6 +8,7 @@ import { codecRouter } from './codec-server.ts';
 import type { Api, ApiOptions } from './context.ts';
 import { flatError, writingErrors } from './errors.ts';
 import { healthRouter } from './health.ts';
+import { pagesRouter } from './pages/router.ts';
 import { providerEventsRouter } from './provider-events.ts';
 import { loggingRequests } from './request-log.ts';
 import { Settlements } from './settlements.ts';
@@ -22,6 +23,7 @@ export function createApp(options: ApiOptions): Koa {
   const routers = [
     acpRouter(api),
     adminRouter(api),
+    pagesRouter(api),
     providerEventsRouter(api),
     codecRouter(api),
     healthRouter(api),
