@@ -18,6 +18,8 @@ export type Reply =
   | { kind: 'answered'; status: number; headers: IncomingHttpHeaders; body: Buffer }
   | { kind: 'forbidden' | 'unreachable' | 'too_large'; reason: string };
 
+const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
+
 class ForbiddenAddress extends Error {}
 
 /** HTTP to URLs that others chose: HTTPS only, never redirected, capped in time and size, and never to a private address. */
@@ -68,20 +70,22 @@ export class Outbound {
     if (objection) return { kind: 'forbidden', reason: objection };
     const dispatcher = this.agents[new URL(url).protocol as 'http:' | 'https:'];
     const deadline = new AbortController();
+    const { signal } = deadline;
     const timer = setTimeout(() => deadline.abort(new Error(`No answer within ${timeoutMs} ms`)), timeoutMs);
+    // undici heeds a signal only once it is connected, which leaves out the look-up and the handshake.
+    const timedOut = new Promise<never>(
+      (_resolve, reject) => (signal.onabort = () => reject(signal.reason as Error)),
+    );
     try {
-      const { statusCode, headers, body } = await request(url, {
-        ...message,
-        dispatcher,
-        signal: deadline.signal,
-      });
-      try {
-        const bytes = maxBytes === undefined ? Buffer.alloc(0) : await getRawBody(body, { limit: maxBytes });
-        return { kind: 'answered', status: statusCode, headers, body: bytes };
-      } finally {
-        await body.dump().catch(() => undefined);
-      }
+      const answer = request(url, { ...message, dispatcher, signal });
+      const { statusCode, headers, body } = await Promise.race([answer, timedOut]);
+      body.on('error', () => undefined);
+      if (maxBytes === undefined) await body.dump().catch(() => undefined);
+      const bytes = maxBytes === undefined ? Buffer.alloc(0) : await getRawBody(body, { limit: maxBytes });
+      return { kind: 'answered', status: statusCode, headers, body: bytes };
     } catch (error) {
+      // Drops the connection of an answer that is still coming.
+      deadline.abort();
       if (error instanceof ForbiddenAddress) return { kind: 'forbidden', reason: error.message };
       if ((error as getRawBody.RawBodyError).type === 'entity.too.large') {
         return { kind: 'too_large', reason: `The answer is over ${maxBytes} bytes` };
@@ -96,7 +100,7 @@ export class Outbound {
   }
 
   /** Checks the very addresses that the socket will use, so a name cannot resolve one way for the check and another after. */
-  private guardedLookup(protocol: string): LookupFunction {
+  guardedLookup(protocol: string): LookupFunction {
     const { resolve = (host) => lookup(host, { all: true }) } = this.options;
     return (host, { all }, done) => {
       resolve(host).then(
@@ -113,7 +117,11 @@ export class Outbound {
   }
 
   private permits(protocol: string, address: string): boolean {
-    const range = ipaddr.process(address).range();
-    return range === 'loopback' ? this.options.allowLoopback : range === 'unicast' && protocol === 'https:';
+    const parsed = ipaddr.process(address);
+    const range = parsed.range();
+    if (range === 'loopback') return this.options.allowLoopback;
+    // ipaddr.js calls unassigned IPv6 space unicast too, and some of that embeds an IPv4 address.
+    const isAssigned = parsed.kind() === 'ipv4' || parsed.match(GLOBAL_IPV6);
+    return range === 'unicast' && isAssigned && protocol === 'https:';
   }
 }
