@@ -46,6 +46,7 @@ a { color: var(--accent); }
 .row { display: flex; justify-content: space-between; align-items: baseline; gap: 1rem; }
 .row > :last-child:not(:first-child) { flex: none; font-variant-numeric: tabular-nums; }
 .soft { color: var(--soft); font-size: .875rem; font-weight: 400; display: block; }
+small { font-size: .8125rem; }
 .sums, .ruled { border-top: 1px solid var(--rule); margin-top: 1rem; padding-top: 1rem; }
 .total { font-size: 1.25rem; font-weight: 650; margin-top: .5rem; }
 .fault { color: var(--bad); font-size: .875rem; }

@@ -28,7 +28,8 @@ export function checkoutPage(seller: Seller, checkout: Checkout, editing?: Detai
     alert: setback ? setbackText(setback, quote) : itemsProblem(quote),
     content: columns(summary(quote, { totalLabel, remedy, below: !details && codes(checkout) }), [
       details ? card('Your details', detailsForm(checkout, details)) : savedDetails(checkout, true),
-      delivery(checkout),
+      // Choosing reloads the page, which would lose what is typed. Pickup spares the typing.
+      (!details || quote.options.some(({ type }) => type === 'pickup')) && delivery(checkout),
       !details && status === 'ready' && payment(seller, checkout),
     ]),
   };

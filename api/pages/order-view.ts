@@ -25,7 +25,7 @@ const PAYMENTS: Record<OrderPayment['status'], string> = {
 /** The reasons that an operator gives for a refund or a cancellation are the shop's own, and are not shown. */
 export function orderPage(order: Order): Page {
   const { id, status, checkout, shipments, createdAt } = order;
-  const placed = html`<p class="ruled soft">Placed on ${days(createdAt)}<br />${id}</p>`;
+  const placed = html`<p class="ruled soft">Placed on ${days(createdAt)}<br /><small>${id}</small></p>`;
   const parcels = html`<ul class="stack">
     ${shipments.map((each) => shipment(order, each))}
   </ul>`;

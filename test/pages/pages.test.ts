@@ -302,3 +302,31 @@ test('with a PSP that has no card page, the buyer is sent back to the agent', as
   expect(text).toMatch(/go back to your\s+assistant/);
   expect(text).not.toContain('/pay?');
 });
+
+test('digital goods ask for an email address alone', async () => {
+  const { id } = (await shop.buyer.create({ items: [{ id: 'care-guide', quantity: 1 }] })).body;
+  const page = await visit(links.checkout(id));
+  expect(await page.getByRole('textbox').count()).toBe(1);
+  await page.getByLabel('Email').fill('buyer@example.com');
+  await press(page, 'Save and continue');
+  await reads(page, 'Pay $5.00');
+});
+
+test('while the PSP is silent, the page waits and offers no second payment', async () => {
+  const session = await readySession();
+  const returnUrl = await returnUrlOf(session);
+  await shop.setFaults({ error_rate: 1 });
+  const paying = fetch(returnUrl);
+  try {
+    await eventually(async () => (await (await fetch(`${session.url}/status`)).text()) === 'paying');
+    const page = await visit(session.url);
+    await reads(page, 'Your payment is on its way');
+    expect(await page.locator('a[href*="/pay?"]').count()).toBe(0);
+    await shop.setFaults();
+    await reads(page, 'Your order is confirmed');
+  } finally {
+    await shop.setFaults();
+    await paying;
+  }
+  await shop.paymentsBecome(session.id, 'captured');
+});
