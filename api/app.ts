@@ -10,6 +10,7 @@ import { flatError, writingErrors } from './errors.ts';
 import { healthRouter } from './health.ts';
 import { pagesRouter } from './pages/router.ts';
 import { providerEventsRouter } from './provider-events.ts';
+import { recommendationsRouter } from './recommendations.ts';
 import { loggingRequests } from './request-log.ts';
 import { Settlements } from './settlements.ts';
 
@@ -25,6 +26,7 @@ export function createApp(options: ApiOptions): Koa {
     adminRouter(api),
     pagesRouter(api),
     providerEventsRouter(api),
+    recommendationsRouter(api),
     codecRouter(api),
     healthRouter(api),
   ];

@@ -7,6 +7,8 @@ import type { Outbound } from './http/outbound.ts';
 import type { Mailer } from './mail/mailer.ts';
 import type { Outbox } from './notices/outbox.ts';
 import type { PaymentProvider } from './payments/provider.ts';
+import type { Recommender } from './recommendations/recommender.ts';
+import type { SuggestionTracking } from './recommendations/tracking.ts';
 
 /** What the API and the activities are given. src/cli/assemble.ts builds it. */
 export interface Services {
@@ -21,5 +23,7 @@ export interface Services {
   mailer?: Mailer;
   links: BuyerLinks;
   search: Search;
+  recommender: Recommender;
+  suggestionTracking: SuggestionTracking;
   log: Logger;
 }

@@ -10,10 +10,12 @@ import { operatorRoutes } from './operators.ts';
 import { orderRoutes } from './orders.ts';
 import { actionOf, perform } from './perform.ts';
 import { productRoutes } from './products.ts';
+import { recommendationRoutes } from './recommendations.ts';
 import { type AdminRoute, Download } from './route.ts';
 
 export const adminRoutes: AdminRoute[] = [
   ...productRoutes,
+  ...recommendationRoutes,
   ...agentRoutes,
   ...operatorRoutes,
   ...orderRoutes,

@@ -63,6 +63,8 @@ export interface Origin {
   version: string;
   /** A receiver that the caller named itself, used when it has none registered. */
   webhookUrl?: string;
+  /** The buyer, when the shop's own sign-in has vouched for one. Never taken from a request's fields. */
+  customerId?: string;
 }
 
 export type CheckoutStatus =

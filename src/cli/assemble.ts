@@ -16,6 +16,8 @@ import { EmailCourier } from '../mail/email-courier.ts';
 import { Outbox } from '../notices/outbox.ts';
 import { WebhookCourier, type WebhookCourierOptions } from '../notices/webhook-courier.ts';
 import { chooseProvider } from '../payments/choose-provider.ts';
+import { Recommender } from '../recommendations/recommender.ts';
+import { SuggestionTracking } from '../recommendations/tracking.ts';
 import { parseKeyRing } from '../secrets/encryption-keys.ts';
 import { createClient, type TemporalTarget, temporalTargetOf } from '../temporal/client.ts';
 import { EncryptionCodec } from '../temporal/codec.ts';
@@ -57,6 +59,8 @@ export async function assemble({
   await database.transaction((sql) => adoptDatabase(sql, shop.currency, secret, keyRing));
 
   const catalogIndex = new CatalogIndex(database.read, log);
+  const recommender = new Recommender(database.read, catalogIndex, log);
+  const suggestionTracking = new SuggestionTracking(database, log);
 
   const formats = { acp: acpWebhook };
   const couriers = [
@@ -77,6 +81,8 @@ export async function assemble({
     mailer,
     links: new BuyerLinks(shop.publicUrl, secret),
     search: new Search(database.read, catalogIndex),
+    recommender,
+    suggestionTracking,
     log,
     codec,
     client,
@@ -84,7 +90,7 @@ export async function assemble({
     temporalUiUrl: environment.TEMPORAL_UI_URL,
     operatorKey: environment.EVERTILL_OPERATOR_KEY,
     async close() {
-      await catalogIndex.close();
+      await Promise.all([catalogIndex.close(), recommender.close(), suggestionTracking.flush()]);
       await Promise.all([client.connection.close(), outbound.close(), database.close()]);
     },
   };

@@ -89,6 +89,7 @@ export async function runDev(flags: DevFlags): Promise<void> {
   const worker = await startWorker(assembly, assembly.client, assembly.temporal);
   apiListener.serve(createApp({ ...assembly, codecToken }));
 
+  assembly.recommender.start();
   const stopping = stopRequested();
   await writeDevInfo(dataFolder, info);
   console.log(`

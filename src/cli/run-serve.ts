@@ -36,6 +36,7 @@ export async function runServe({ role, test = false, ...flags }: ServeFlags): Pr
 
   const worker = role === 'api' ? undefined : await startWorker(assembly, assembly.client, assembly.temporal);
   listener?.serve(createApp(assembly));
+  assembly.recommender.start();
   const stopping = stopRequested();
   log.info({ role: role ?? 'api and worker', url: listener?.url }, 'ready');
   await Promise.race(worker ? [stopping, worker.finished] : [stopping]);

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Family, Product, Sellable } from '../../src/catalog/product.ts';
+import { eventually } from '../support/processes.ts';
 
 export function plain(id: string, title: string, fields: Partial<Sellable> = {}): Sellable {
   const usual = { active: true, backorder: false, digital: false, taxClass: 'standard' };
@@ -21,14 +21,5 @@ export function family(
   ];
 }
 
-/** Retries an assertion about background work. */
-export async function eventually(assert: () => Promise<void>) {
-  for (let left = 400; left > 0; left--) {
-    try {
-      return await assert();
-    } catch {
-      await sleep(50);
-    }
-  }
-  await assert();
-}
+/** Retries assertions about background work until they hold. */
+export const soon = (assert: () => Promise<void>) => eventually(() => assert().then(() => true), 15_000);

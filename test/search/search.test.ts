@@ -6,7 +6,7 @@ import { CatalogIndex } from '../../src/catalog/search/catalog-index.ts';
 import { Search, type SearchQuestion } from '../../src/catalog/search/search.ts';
 import { openShopDatabase } from '../../src/db/shop-database.ts';
 import { useShop } from '../catalog/import-fixture.ts';
-import { eventually, family, plain } from './products.ts';
+import { family, plain, soon } from './products.ts';
 
 const shop = useShop();
 let index: CatalogIndex;
@@ -114,10 +114,10 @@ test("notices another connection's edit, and an import", async () => {
   const mug = await findProduct(other.read, 'mug');
   await other.transaction((sql) => saveProduct(sql, { ...plain('mug', ''), ...mug, title: 'Beaker' }));
   await other.close();
-  await eventually(async () => expect(await ids({ query: 'beaker' })).toEqual(['mug']));
+  await soon(async () => expect(await ids({ query: 'beaker' })).toEqual(['mug']));
 
   await shop.import(
     'Handle,Title,Option1 Name,Option1 Value,Variant Price\nlamp,Lamp,Title,Default Title,5\n',
   );
-  await eventually(async () => expect(await ids({ query: 'lamp' })).toEqual(['lamp']));
+  await soon(async () => expect(await ids({ query: 'lamp' })).toEqual(['lamp']));
 });

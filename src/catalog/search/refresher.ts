@@ -7,10 +7,11 @@ const REST_PER_WORK = 4;
 
 /** Runs background work one run at a time, and keeps slow work to a fifth of the process's time. */
 export class Refresher {
+  /** How long the last run took. */
+  tookMs = 0;
   private readonly stopping = new AbortController();
   private running: Promise<void> | undefined;
   private endedAt = -Infinity;
-  private tookMs = 0;
 
   constructor(
     private readonly work: (pace: Pace) => Promise<void>,
@@ -42,6 +43,12 @@ export class Refresher {
         this.tookMs = this.endedAt - start;
         this.running = undefined;
       }));
+  }
+
+  /** Resolves when a run that began after this call has ended. */
+  async runAfresh(): Promise<void> {
+    await this.running;
+    await this.run();
   }
 
   async stop(): Promise<void> {

@@ -7,13 +7,22 @@ export const Field = { description: 0, variant: 1, label: 2, title: 3 } as const
 export type Field = (typeof Field)[keyof typeof Field];
 
 const FIELD_WEIGHTS = [1, 2, 2.5, 4];
+/** Descriptions and option values say little about whether two listings are alike. */
+const LIKENESS_WEIGHTS = [0, 0, 0.7, 1];
+const MAX_POSTINGS_COMPARED = 2000;
 const MAX_QUERY_WORDS = 16;
 const FILLER = new Set(wordsOf('a an and any for i in is me my of on or please some that the to with'));
 const NO_POSTINGS = new Int32Array();
 
 // A posting is a listing's slot with the field in its two low bits.
-export const slotIn = (posting: number): number => posting >> 2;
-export const fieldIn = (posting: number): number => posting & 3;
+const slotIn = (posting: number): number => posting >> 2;
+const fieldIn = (posting: number): number => posting & 3;
+const likenessWeightOf = (posting: number): number => LIKENESS_WEIGHTS[fieldIn(posting)] ?? 0;
+
+/** The inverse document frequency of BM25, which is never zero. */
+function rarityOf(count: number, size: number): number {
+  return Math.log((size + 1) / (Math.min(count, size) + 0.5));
+}
 
 export interface TextMatch {
   /** By slot, and zero where there is no match. */
@@ -46,15 +55,20 @@ export class TextIndexBuilder {
     const starts = new Int32Array(this.postings.size + 1);
     const numbers = new Map<string, number>();
     const spelling = new Spelling();
+    const squares = new Float32Array(size);
     let end = 0;
     for (const [word, list] of this.postings) {
       packed.set(list, end);
       numbers.set(word, numbers.size);
       starts[numbers.size] = end += list.length;
       spelling.learn(word);
-      if (numbers.size % 256 === 0) await pace();
+      const rarity = rarityOf(list.length, size);
+      for (const posting of list)
+        squares[slotIn(posting)] =
+          (squares[slotIn(posting)] ?? 0) + (rarity * likenessWeightOf(posting)) ** 2;
+      if (list.length > 1000 || numbers.size % 64 === 0) await pace();
     }
-    return new TextIndex(size, numbers, starts, packed, spelling);
+    return new TextIndex(size, numbers, starts, packed, squares, spelling);
   }
 }
 
@@ -65,20 +79,34 @@ export class TextIndex {
     private readonly numbers: ReadonlyMap<string, number>,
     private readonly starts: Int32Array,
     private readonly packed: Int32Array,
+    /** By slot, the squared length of its TF-IDF vector. */
+    private readonly squares: Float32Array,
     private readonly spelling: Spelling,
   ) {}
 
-  postingsOf(word: string): Int32Array {
+  private postingsOf(word: string): Int32Array {
     const number = this.numbers.get(word);
     return number === undefined
       ? NO_POSTINGS
       : this.packed.subarray(this.starts[number], this.starts[number + 1]);
   }
 
-  /** The inverse document frequency of BM25, which is never zero. */
-  rarityOf(postings: Int32Array): number {
-    const count = Math.min(postings.length, this.size);
-    return Math.log(1 + (this.size - count + 0.5) / (count + 0.5));
+  /** Reports, word by word, the terms of the TF-IDF cosine between this listing and each other one. */
+  compare(slot: number, words: readonly string[], add: (other: number, term: number) => void): void {
+    for (const word of new Set(words)) {
+      const postings = this.postingsOf(word);
+      const at = postings.findIndex((posting) => slotIn(posting) === slot);
+      const weight = rarityOf(postings.length, this.size) ** 2 * likenessWeightOf(postings[at] ?? 0);
+      // A word that thousands share tells little, so only the nearest in the catalog's order are compared.
+      const from = Math.max(0, at - MAX_POSTINGS_COMPARED / 2);
+      for (const posting of postings.subarray(from, from + MAX_POSTINGS_COMPARED)) {
+        const other = slotIn(posting);
+        const product = weight * likenessWeightOf(posting);
+        if (product === 0 || other === slot) continue;
+        const lengths = Math.sqrt((this.squares[slot] ?? 1) * (this.squares[other] ?? 1));
+        add(other, product / lengths);
+      }
+    }
   }
 
   match(query: string): TextMatch {
@@ -91,7 +119,7 @@ export class TextIndex {
       const guesses: Guess[] = this.numbers.has(word) ? [{ word, likeness: 1 }] : this.spelling.guess(word);
       const lists = guesses.map((guess) => ({ ...guess, postings: this.postingsOf(guess.word) }));
       // Guesses share one rarity, or the most obscure of them would win.
-      const rarity = Math.min(...lists.map(({ postings }) => this.rarityOf(postings)));
+      const rarity = Math.min(...lists.map(({ postings }) => rarityOf(postings.length, this.size)));
       ofWord.fill(0);
       for (const { postings, likeness } of lists) {
         for (let at = 0; at < postings.length; at++) {

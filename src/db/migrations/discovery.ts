@@ -2,4 +2,21 @@ import { migration } from '../migration.ts';
 
 export const discovery = migration('Discovery1799000000047', [
   `CREATE INDEX products_sold_out ON products (id) WHERE stock <= 0`,
+
+  `CREATE TABLE past_orders (id TEXT PRIMARY KEY, placed_at BIGINT NOT NULL, customer_id TEXT, product_ids TEXT NOT NULL)`,
+  `CREATE INDEX past_orders_by_time ON past_orders (placed_at, id)`,
+
+  `CREATE TABLE impressions (
+    occasion_id TEXT NOT NULL,
+    listing_id TEXT NOT NULL,
+    product_id TEXT NOT NULL,
+    checkout_id TEXT,
+    caller TEXT NOT NULL,
+    shown_at BIGINT NOT NULL,
+    clicked INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (occasion_id, listing_id)
+  )`,
+  `CREATE INDEX impressions_by_time ON impressions (shown_at, occasion_id, listing_id)`,
+
+  `CREATE TABLE embeddings (fingerprint TEXT PRIMARY KEY, vector TEXT NOT NULL)`,
 ]);
