@@ -20,24 +20,29 @@ export interface WrittenSale {
 export function saleOf(
   row: number,
   { price, from, to }: WrittenSale,
-  { dateOrder }: Conventions,
+  conventions: Conventions,
 ): Offer['sale'] {
   if (price === undefined) return undefined;
-  const spanOf = (text: string): Span => {
-    const [, first = '', separator, second = '', third = '', time] = DATE.exec(withMonthNumber(text)) ?? [];
-    const order =
-      first.length === 4 ? 'ymd' : (dateOrder ?? evidentOrder(row, text, first, separator, second));
-    const [year, month, day] =
-      order === 'ymd'
-        ? [first, second, third]
-        : order === 'dmy'
-          ? [third, second, first]
-          : [third, first, second];
-    const span = spanAt(`${year.padStart(4, '20')}-${twoDigits(month)}-${twoDigits(day)}`, time);
-    if (!span) throw new RowFault(`the sale date ${quote(text)} is not a date such as 2027-03-31`);
-    return span;
-  };
-  return { price, startsAt: from ? spanOf(from).start : undefined, endsAt: to ? spanOf(to).end : undefined };
+  const read = (text: string): Span => spanOf(row, 'the sale date', text, conventions);
+  return { price, startsAt: from ? read(from).start : undefined, endsAt: to ? read(to).end : undefined };
+}
+
+/** The time that a written date covers. The label names it in a message. */
+export function spanOf(row: number, label: string, text: string, { dateOrder }: Conventions): Span {
+  const [, first = '', separator, second = '', third = '', time] = DATE.exec(withMonthNumber(text)) ?? [];
+  const order =
+    first.length === 4
+      ? 'ymd'
+      : (dateOrder ?? evidentOrder(row, `${label} ${quote(text)}`, first, separator, second));
+  const [year, month, day] =
+    order === 'ymd'
+      ? [first, second, third]
+      : order === 'dmy'
+        ? [third, second, first]
+        : [third, first, second];
+  const span = spanAt(`${year.padStart(4, '20')}-${twoDigits(month)}-${twoDigits(day)}`, time);
+  if (!span) throw new RowFault(`${label} ${quote(text)} is not a date such as 2027-03-31`);
+  return span;
 }
 
 interface Span {
@@ -55,14 +60,14 @@ function withMonthNumber(text: string): string {
 
 function evidentOrder(
   row: number,
-  text: string,
+  described: string,
   first: string,
   separator = '',
   second: string,
 ): 'dmy' | 'mdy' {
   if (separator === '.' || Number(first) > 12 || Number(first) === Number(second)) return 'dmy';
   if (Number(second) > 12) return 'mdy';
-  throw refusal(row, `the sale date ${quote(text)} is ambiguous. Pass --date-order dmy or --date-order mdy.`);
+  throw refusal(row, `${described} is ambiguous. Pass --date-order dmy or --date-order mdy.`);
 }
 
 function spanAt(date: string, time: string | undefined): Span | undefined {

@@ -4,7 +4,6 @@ import { parse as parseAtOnce } from 'csv-parse/sync';
 import type { Draft } from '../draft.ts';
 import { refusal } from '../faults.ts';
 import type { Format, RowReader } from '../formats/format.ts';
-import { FORMATS } from '../formats/index.ts';
 import { columnsOf, Row } from '../row.ts';
 import type { TextFile } from './text.ts';
 
@@ -20,21 +19,26 @@ const DIALECT: Options = {
   max_record_size: MAX_ROW_LENGTH,
 };
 
-export interface Table {
-  format: Format;
+type Recognisable = Pick<Format, 'recognises'>;
+
+export interface Table<Kind = Recognisable> {
+  format: Kind;
   delimiter: string;
   header: string[];
   headerRow: number;
 }
 
 /** Finds the delimiter and the row under which a known format's header appears. */
-export function findTable(head: string): Table | undefined {
+export function findTable<Kind extends Recognisable>(
+  head: string,
+  formats: readonly Kind[],
+): Table<Kind> | undefined {
   const lines = head.split(/\r\n|\n|\r/, MAX_ROWS_ABOVE_HEADER + 1).join('\n');
   for (const delimiter of DELIMITERS) {
     const rows = parseAtOnce(lines, { ...DIALECT, delimiter, skip_records_with_error: true });
     for (const [index, header] of rows.entries()) {
       const columns = columnsOf(header);
-      const format = FORMATS.find((candidate) => candidate.recognises(columns));
+      const format = formats.find((candidate) => candidate.recognises(columns));
       if (format) return { format, delimiter, header, headerRow: index + 1 };
     }
   }
@@ -46,7 +50,7 @@ export async function readTable(
   text: TextFile,
   table: Table,
   reader: RowReader,
-  draft: Draft,
+  draft: Pick<Draft, 'attempt' | 'skip'>,
 ): Promise<void> {
   const { delimiter, header, headerRow } = table;
   const columns = columnsOf(header);

@@ -1,7 +1,7 @@
 import { UserError } from '../../../errors.ts';
 import type { Draft } from '../draft.ts';
 import type { Conventions } from '../formats/format.ts';
-import { unrecognised } from '../formats/index.ts';
+import { FORMATS, unrecognised } from '../formats/index.ts';
 import { findTable, readTable } from './delimited.ts';
 import { readJson } from './json.ts';
 import { openText, type TextFile, type TextOptions } from './text.ts';
@@ -31,7 +31,7 @@ async function readText(text: TextFile, draft: Draft, conventions: Conventions):
   if (start === '') throw new UserError('The file is empty.');
   if (start.startsWith('<')) return { format: await readXml(text, draft, conventions) };
   if (/^(\{|\[\s*[{\]])/.test(start)) return { format: await readJson(text, draft, conventions) };
-  const table = findTable(text.head);
+  const table = findTable(text.head, FORMATS);
   if (!table) throw unrecognised();
   const reader = table.format.open(draft, conventions);
   await readTable(text, table, reader, draft);
