@@ -2,6 +2,8 @@ import { Command } from 'commander';
 import { UserError } from '../errors.ts';
 import { buyCommand } from './buy.ts';
 import { catalogCommand } from './catalog.ts';
+import { evalCommand } from './eval.ts';
+import { historyCommand } from './history.ts';
 import { sandboxPspCommand } from './sandbox-psp.ts';
 import { devCommand, serveCommand } from './servers.ts';
 
@@ -12,6 +14,8 @@ program.addCommand(devCommand());
 program.addCommand(serveCommand());
 program.addCommand(buyCommand());
 program.addCommand(catalogCommand());
+program.addCommand(historyCommand());
+program.addCommand(evalCommand());
 program.addCommand(sandboxPspCommand());
 
 try {

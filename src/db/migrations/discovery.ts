@@ -18,5 +18,5 @@ export const discovery = migration('Discovery1799000000047', [
   )`,
   `CREATE INDEX impressions_by_time ON impressions (shown_at, occasion_id, listing_id)`,
 
-  `CREATE TABLE embeddings (fingerprint TEXT PRIMARY KEY, vector TEXT NOT NULL)`,
+  `CREATE TABLE embeddings (listing_id TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, vector TEXT NOT NULL)`,
 ]);

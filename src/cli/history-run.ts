@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { quote } from '../catalog/import/faults.ts';
+import type { Database } from '../db/database.ts';
+import { openShopDatabase, shopDatabaseFile } from '../db/shop-database.ts';
+import { UserError } from '../errors.ts';
+import {
+  clearHistory,
+  type HistoryReport,
+  importHistory,
+} from '../recommendations/history/import-history.ts';
+import type { HistoryFile } from '../recommendations/history/read-history.ts';
+
+const LISTED = 5;
+
+export interface HistoryFlags extends Omit<HistoryFile, 'file'> {
+  data: string;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+export async function runHistoryImport(file: string, { data, json, ...flags }: HistoryFlags): Promise<void> {
+  const database = flags.dryRun && !existsSync(shopDatabaseFile(data)) ? undefined : await openExisting(data);
+  const report = await importHistory({ file, ...flags }, database).finally(() => database?.close());
+  console.log(json ? JSON.stringify(report) : describe(report, flags.dryRun ? 'Would import' : 'Imported'));
+}
+
+export async function runHistoryClear({ data }: HistoryFlags): Promise<void> {
+  const database = await openExisting(data);
+  console.log(`Imported orders forgotten: ${await clearHistory(database).finally(() => database.close())}.`);
+}
+
+function openExisting(data: string): Promise<Database> {
+  if (existsSync(shopDatabaseFile(data))) return openShopDatabase(data);
+  throw new UserError(`${data} holds no shop. Import the catalog first, or name the folder with --data.`);
+}
+
+function describe(
+  { orders, lines, customers, first, last, unknownProducts, skipped }: HistoryReport,
+  verb: string,
+): string {
+  const text = [
+    `${verb} orders from ${first.slice(0, 10)} to ${last.slice(0, 10)}.`,
+    `Orders: ${orders}. Lines: ${lines}. Customers: ${customers}.`,
+  ];
+  if (unknownProducts.length > 0) {
+    text.push(
+      `Products not in the catalog: ${unknownProducts.length}, such as ${unknownProducts.slice(0, LISTED).map(quote).join(', ')}.`,
+    );
+  }
+  if (skipped.length > 0) text.push(`Rows skipped: ${skipped.length}. --json lists them all.`);
+  return [...text, ...skipped.slice(0, LISTED).map(({ row, reason }) => `  Row ${row}: ${reason}`)].join(
+    '\n',
+  );
+}
