@@ -9,6 +9,7 @@ import {
 import { ApplicationFailure, type UpdateDefinition } from '@temporalio/common';
 import { findClosedCheckout } from '../src/checkout/checkout-store.ts';
 import type { Checkout, CheckoutPatch, CheckoutRequest, Origin } from '../src/checkout/checkout.ts';
+import { areSalesPaused } from '../src/controls/pause-store.ts';
 import { HttpError } from '../src/http/http-error.ts';
 import { deriveId, fingerprint, randomId } from '../src/secrets/tokens.ts';
 import type { Services } from '../src/services.ts';
@@ -61,8 +62,9 @@ export class Checkouts {
     private readonly client: Client,
   ) {}
 
-  create(origin: Origin, request: CheckoutRequest, idempotency: Idempotency): Promise<Result> {
-    const { shop, secret, links } = this.services;
+  async create(origin: Origin, request: CheckoutRequest, idempotency: Idempotency): Promise<Result> {
+    const { shop, secret, links, database } = this.services;
+    if (await areSalesPaused(database.read, origin.caller)) throw salesPaused();
     const call = this.call(origin.caller, createUpdate, request, idempotency);
     // A retry derives the same id, and so finds the same workflow.
     const id = deriveId(secret, 'cs', call.key);
@@ -113,7 +115,8 @@ export class Checkouts {
           if (!(error instanceof WorkflowNotFoundError)) throw unavailable(error);
         });
     }
-    return this.send(ref, completeUpdate, call);
+    const paused = await areSalesPaused(this.services.database.read, ref.caller);
+    return this.send(ref, completeUpdate, paused ? { ...call, paused } : call);
   }
 
   cancel(ref: CheckoutRef, patch: Pick<CheckoutPatch, 'extras'>, idempotency: Idempotency): Promise<Result> {
@@ -196,6 +199,7 @@ export class Checkouts {
         .catch(rejectionIn);
       if (answer === 'NotFound') return { kind: 'not_found' };
       if (answer === 'Finished') return this.finished(ref);
+      if (answer === 'Paused') throw salesPaused();
       if (answer === 'Busy') {
         await sleep(pauseMs);
         continue;
@@ -233,10 +237,15 @@ export class Checkouts {
   }
 }
 
+function salesPaused(): HttpError {
+  const message = 'The shop has paused sales, and this request has had no effect. Try again later.';
+  return new HttpError(503, 'sales_paused', message, { retryAfterSeconds: 300 });
+}
+
 function rejectionIn(error: unknown): Rejection {
   if (error instanceof WorkflowUpdateFailedError && error.cause instanceof ApplicationFailure) {
     const { type } = error.cause;
-    if (type === 'NotFound' || type === 'Finished' || type === 'Busy') return type;
+    if (type === 'NotFound' || type === 'Finished' || type === 'Busy' || type === 'Paused') return type;
   }
   // A closed workflow and an unknown one look alike. The database tells them apart.
   if (error instanceof WorkflowNotFoundError || error instanceof WorkflowExecutionAlreadyStartedError)

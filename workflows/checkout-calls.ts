@@ -8,6 +8,7 @@ import {
   type ChallengeAnswer,
   createUpdate,
   type Outcome,
+  type Pay,
   type Rejection,
 } from './messages.ts';
 
@@ -69,13 +70,15 @@ export class CheckoutCalls {
     return { kind: 'ok', checkout: this.session.checkout };
   }
 
-  private rejectionOf({ caller, key }: Call<unknown>, opens: boolean): Rejection | undefined {
-    const { start, current, isOver } = this.session;
+  private rejectionOf({ caller, key, paused, body }: Call<unknown>, opens: boolean): Rejection | undefined {
+    const { start, current, isOver, challenge } = this.session;
     if (caller !== start.origin.caller || (!current && !opens)) return 'NotFound';
     if (this.keysOfChallengeAnswers.has(key)) return undefined;
     if (isOver) return 'Finished';
     // Calls wait in the API, not here: Temporal allows only ten updates in flight.
-    return this.isBusy ? 'Busy' : undefined;
+    if (this.isBusy) return 'Busy';
+    // Decided here and not in the API, so that a retry of a payment that has begun still gets its answer.
+    return paused && (body as Pay).token !== challenge?.token ? 'Paused' : undefined;
   }
 
   private get isBusy(): boolean {

@@ -47,6 +47,8 @@ export interface Call<Body> {
   /** New for every HTTP request. An answer that carries another one back is a replay. */
   nonce: string;
   receivedAt: number;
+  /** Set on a call to pay that arrived while sales to its caller were paused. */
+  paused?: boolean;
   body: Body;
 }
 
@@ -65,7 +67,7 @@ export interface Answer extends Pick<Call<unknown>, 'fingerprint' | 'nonce'> {
 }
 
 /** Why a validator turned a call away. Temporal stores nothing for it, so its key stays free. */
-export type Rejection = 'NotFound' | 'Finished' | 'Busy';
+export type Rejection = 'NotFound' | 'Finished' | 'Busy' | 'Paused';
 
 export type Authentication = { kind: 'passed'; proof: ThreeDsProof } | { kind: 'failed'; outcome: string };
 

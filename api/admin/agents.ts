@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { findAgent, listAgents, saveAgent } from '../../src/access/agent-store.ts';
+import { type Agent, webhookSecretOf, withNewWebhookSecret } from '../../src/access/agent.ts';
 import { addKey } from '../../src/access/key-store.ts';
-import { type Agent, webhookSecretOf } from '../../src/access/agent.ts';
 import { HttpError } from '../../src/http/http-error.ts';
 import { randomId } from '../../src/secrets/tokens.ts';
 import type { Api } from '../context.ts';
 import { acpSettings, acpSettingsView, withAcpSettings } from './agent-acp.ts';
-import { rotatedKey, rotateKey, rotation } from './rotation.ts';
-import { type AdminRoute, found, noInput, pageOf, pageQuery, route, timeOf } from './route.ts';
+import { endOfOverlap, rotatedKey, rotateKey, rotation } from './rotation.ts';
+import { type AdminRoute, found, noInput, pageOf, pageQuery, route, time, timeOf } from './route.ts';
 
 const settings = z.strictObject({
   name: z.string().min(1).max(256),
@@ -60,6 +60,25 @@ export const agentRoutes: AdminRoute[] = [
       database.transaction(async (sql) =>
         rotateKey(sql, found(await findAgent(sql, id), 'agent').id, randomId('ak'), input),
       ),
+  }),
+  route({
+    method: 'post',
+    path: '/agents/:id/rotate_webhook_secret',
+    summary:
+      'Make a new webhook secret. The old one signs until the overlap ends, so have the agent accept both.',
+    input: rotation,
+    output: z.object({ webhook_secret: z.string(), overlap_ends_at: time }),
+    handle: ({ database, secret }, { id, input }) =>
+      database.transaction(async (sql) => {
+        const from = endOfOverlap(input);
+        const agent = withNewWebhookSecret(found(await findAgent(sql, id), 'agent'), from);
+        if (agent.sealedWebhookSecret) {
+          const message = 'This agent issues its own secret. Set the new one as its webhook_secret.';
+          throw new HttpError(409, 'secret_is_the_agents', message);
+        }
+        await saveAgent(sql, agent);
+        return { webhook_secret: webhookSecretOf(agent, secret, from), overlap_ends_at: timeOf(from) };
+      }),
   }),
   route({
     method: 'get',

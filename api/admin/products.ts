@@ -4,9 +4,9 @@ import { MAX_PRODUCT_ID_LENGTH, type Sellable, type StoredProduct } from '../../
 import { HttpError } from '../../src/http/http-error.ts';
 import { MAX_AMOUNT } from '../../src/money/arithmetic.ts';
 import { STANDARD_CLASS } from '../../src/pricing/tax.ts';
-import { type AdminRoute, found, noInput, pageOf, pageQuery, route, timeOf } from './route.ts';
+import { type AdminRoute, found, noInput, page, pageOf, pageQuery, route, time, timeOf } from './route.ts';
 
-const MAX_STOCK = 1_000_000_000;
+export const MAX_STOCK = 1_000_000_000;
 
 const amount = z.int().min(0).max(MAX_AMOUNT);
 const webUrl = z.url({ protocol: /^https?$/, normalize: true }).max(2048);
@@ -32,6 +32,20 @@ const productBody = z.strictObject({
   url: webUrl.optional(),
 });
 
+const productView = productBody.partial().extend({
+  id: z.string(),
+  kind: z.enum(['plain', 'family', 'variant']),
+  title: z.string(),
+  description: z.string().optional(),
+  paused: z.boolean(),
+  options: z.record(z.string(), z.array(z.string())).optional().describe("A family's options"),
+  family_id: z.string().optional(),
+  option_values: z.record(z.string(), z.string()).optional(),
+  sale: z.object({ price: amount, starts_at: time.optional(), ends_at: time.optional() }).optional(),
+  stock: z.int().nullish().describe('Below zero for back-orders; null if untracked'),
+  reserved: z.int().optional().describe('Held by payments in progress. Available is stock less this'),
+});
+
 const NEW_PRODUCT = {
   kind: 'plain',
   active: true,
@@ -46,6 +60,7 @@ export const productRoutes: AdminRoute[] = [
     path: '/products/:id',
     summary: 'Create a product, or change the given fields of one. A sale price ends.',
     input: productBody,
+    output: productView,
     async handle({ database }, { id, input: { tax_class, weight_grams, image_url, ...rest } }) {
       if (id.length > MAX_PRODUCT_ID_LENGTH) {
         throw new HttpError(400, 'invalid', `An id has at most ${MAX_PRODUCT_ID_LENGTH} characters.`, {
@@ -80,6 +95,7 @@ export const productRoutes: AdminRoute[] = [
     path: '/products/:id',
     summary: 'Read a product. A family comes with its variants.',
     input: noInput,
+    output: productView.extend({ variants: z.array(productView).optional() }),
     async handle({ database }, { id }) {
       const product = found(await findProduct(database.read, id), 'product');
       if (product.kind !== 'family') return viewOf(product);
@@ -91,15 +107,16 @@ export const productRoutes: AdminRoute[] = [
     path: '/products',
     summary: 'List plain products, families and variants, by id.',
     input: pageQuery,
+    output: page(productView),
     async handle({ database }, { input: { cursor, limit } }) {
       return pageOf((await listProducts(database.read, cursor, limit)).map(viewOf), limit);
     },
   }),
 ];
 
-function viewOf(product: StoredProduct): { id: string } & Record<string, unknown> {
-  const { id, kind, title, description, active, url, imageUrl } = product;
-  const listing = { id, kind, title, description, active, url, image_url: imageUrl };
+function viewOf(product: StoredProduct): z.output<typeof productView> {
+  const { id, kind, title, description, active, paused = false, url, imageUrl } = product;
+  const listing = { id, kind, title, description, active, paused, url, image_url: imageUrl };
   if (product.kind === 'family') return { ...listing, options: product.options };
   const { sku, price, sale, cost, stock, reserved, backorder, digital } = product;
   return {

@@ -6,8 +6,11 @@ import { idempotencyKeyIn } from '../idempotency-key.ts';
 import { agentRoutes } from './agents.ts';
 import { attentionRoutes } from './attention.ts';
 import { audited } from './auditing.ts';
+import { inventoryRoutes } from './inventory.ts';
 import { operatorRoutes } from './operators.ts';
+import { orderExportRoutes } from './order-export.ts';
 import { orderRoutes } from './orders.ts';
+import { pauseRoutes } from './pauses.ts';
 import { actionOf, perform } from './perform.ts';
 import { productRoutes } from './products.ts';
 import { recommendationRoutes } from './recommendations.ts';
@@ -16,9 +19,12 @@ import { type AdminRoute, Download } from './route.ts';
 export const adminRoutes: AdminRoute[] = [
   ...productRoutes,
   ...recommendationRoutes,
+  ...inventoryRoutes,
+  ...pauseRoutes,
   ...agentRoutes,
   ...operatorRoutes,
   ...orderRoutes,
+  ...orderExportRoutes,
   ...attentionRoutes,
 ];
 

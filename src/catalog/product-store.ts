@@ -2,25 +2,28 @@ import type { Sql } from '../db/database.ts';
 import type { Product, Stocked, StoredProduct } from './product.ts';
 import { bumpCatalogRevision } from './revision-store.ts';
 
+/** A row of the `catalog_rows` view. */
 export interface ProductRow {
+  paused: number | boolean;
   stock: number | null;
   reserved: number;
   document: string;
 }
 
-export function productOf({ stock, reserved, document }: ProductRow): StoredProduct {
+export function productOf({ stock, reserved, paused, document }: ProductRow): StoredProduct {
   const product = JSON.parse(document) as Product;
-  return product.kind === 'family' ? product : { ...product, stock, reserved };
+  const stored = product.kind === 'family' ? product : { ...product, stock, reserved };
+  return paused ? { ...stored, paused: true } : stored;
 }
 
 /** Stock has columns of its own, so that a sale never rewrites the document and an edit never loses a sale. */
 export function documentOf(product: Product): string {
-  return JSON.stringify({ ...product, stock: undefined, reserved: undefined });
+  return JSON.stringify({ ...product, stock: undefined, reserved: undefined, paused: undefined });
 }
 
 export async function findProducts(sql: Sql, ids: readonly string[]): Promise<Map<string, StoredProduct>> {
   if (ids.length === 0) return new Map();
-  const rows = await sql<ProductRow>`SELECT stock, reserved, document FROM products WHERE id IN (${ids})`;
+  const rows = await sql<ProductRow>`SELECT * FROM catalog_rows WHERE id IN (${ids})`;
   return new Map(rows.map(productOf).map((product) => [product.id, product]));
 }
 
@@ -30,13 +33,13 @@ export async function findProduct(sql: Sql, id: string): Promise<StoredProduct |
 
 export async function findVariants(sql: Sql, familyId: string): Promise<Stocked[]> {
   const rows = await sql<ProductRow>`
-    SELECT stock, reserved, document FROM products WHERE family_id = ${familyId} ORDER BY id`;
+    SELECT * FROM catalog_rows WHERE family_id = ${familyId} ORDER BY id`;
   return rows.map(productOf) as Stocked[];
 }
 
 export async function listProducts(sql: Sql, after: string, limit: number): Promise<StoredProduct[]> {
   const rows = await sql<ProductRow>`
-    SELECT stock, reserved, document FROM products WHERE id > ${after} ORDER BY id LIMIT ${limit}`;
+    SELECT * FROM catalog_rows WHERE id > ${after} ORDER BY id LIMIT ${limit}`;
   return rows.map(productOf);
 }
 

@@ -15,6 +15,8 @@ interface Listing {
   tags?: string[];
   /** False for a draft, or for something taken off sale. */
   active: boolean;
+  /** An operator has paused it or its family. It stays listed, as out of stock. */
+  paused?: boolean;
 }
 
 /** A group of variants. It has no price or stock of its own and cannot be bought. */
@@ -56,7 +58,7 @@ export function priceAt({ price, sale }: Pick<Sellable, 'price' | 'sale'>, now: 
 
 /** How many units can be bought now: `Infinity` for untracked stock and back-orders. */
 export function availableUnits(product: Sellable & { reserved?: number }): number {
-  if (!product.active) return 0;
+  if (!product.active || product.paused) return 0;
   if (product.stock === null || product.backorder) return Infinity;
   return Math.max(0, product.stock - (product.reserved ?? 0));
 }

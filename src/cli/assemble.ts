@@ -21,6 +21,7 @@ import { SuggestionTracking } from '../recommendations/tracking.ts';
 import { parseKeyRing } from '../secrets/encryption-keys.ts';
 import { createClient, type TemporalTarget, temporalTargetOf } from '../temporal/client.ts';
 import { EncryptionCodec } from '../temporal/codec.ts';
+import { merchantCouriers } from './assemble-export.ts';
 
 export interface Setup {
   shop: Shop;
@@ -66,6 +67,7 @@ export async function assemble({
   const couriers = [
     ...(mailer ? [new EmailCourier(shop, mailer)] : []),
     new WebhookCourier({ database, outbound, formats, secret, shopWide, timeoutMs: shop.webhooks.timeout }),
+    ...merchantCouriers(shop, environment, outbound),
   ];
 
   const codec = new EncryptionCodec(keyRing);

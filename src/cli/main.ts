@@ -4,6 +4,7 @@ import { buyCommand } from './buy.ts';
 import { catalogCommand } from './catalog.ts';
 import { evalCommand } from './eval.ts';
 import { historyCommand } from './history.ts';
+import { ordersCommand } from './orders.ts';
 import { sandboxPspCommand } from './sandbox-psp.ts';
 import { devCommand, serveCommand } from './servers.ts';
 
@@ -16,6 +17,7 @@ program.addCommand(buyCommand());
 program.addCommand(catalogCommand());
 program.addCommand(historyCommand());
 program.addCommand(evalCommand());
+program.addCommand(ordersCommand());
 program.addCommand(sandboxPspCommand());
 
 try {

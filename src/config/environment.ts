@@ -9,6 +9,11 @@ const schema = z.object({
   EVERTILL_ENCRYPTION_KEYS: z.string(),
   EVERTILL_OPERATOR_KEY: secret,
   EVERTILL_WEBHOOK_SECRET: secret.optional(),
+  EVERTILL_ORDER_WEBHOOK_SECRETS: z
+    .string()
+    .transform((list) => list.split(',').map((each) => each.trim()))
+    .pipe(z.array(secret))
+    .optional(),
   EVERTILL_SANDBOX_URL: z.url().optional(),
   EVERTILL_SANDBOX_KEY: z.string().optional(),
   SMTP_URL: z.url({ protocol: /^smtps?$/, error: 'must look like smtps://user:password@host' }).optional(),

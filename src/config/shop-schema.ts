@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { cartsSchema } from '../carts/settings.ts';
 import { mailSchema } from '../mail/settings.ts';
 import { isCurrency } from '../money/currency.ts';
+import { orderExportSchema } from '../order-export/settings.ts';
 import { duration, webUrl } from './fields.ts';
 import { country, discountsSchema, type PricingRules, shippingSchema, taxSchema } from './pricing-schema.ts';
 
@@ -17,6 +18,7 @@ const settings = z.strictObject({
   catalog: z.string().optional(),
   links: z.strictObject({ terms: webUrl, privacy: webUrl, returns: webUrl.optional() }),
   carts: cartsSchema,
+  orderExport: orderExportSchema,
   checkout: z
     .strictObject({
       expiresAfter: duration.prefault('6h'),

@@ -1,6 +1,7 @@
 import { unsell } from '../checkout/reservation-store.ts';
 import type { Sql } from '../db/database.ts';
 import type { Outbox } from '../notices/outbox.ts';
+import { appendToFeed } from '../order-export/feed-store.ts';
 import { saveTask } from '../payments/task-store.ts';
 import { newTask } from '../payments/task.ts';
 import { saveOrder } from './order-store.ts';
@@ -18,6 +19,7 @@ export async function commit(
   const order = { ...next.order, revision: next.order.revision + 1, updatedAt: Date.now() };
   const { id: checkoutId, quote } = order.checkout;
   await saveOrder(sql, order);
+  await appendToFeed(sql, order);
   if (next.restock) await unsell(sql, checkoutId, quote);
   for (const move of next.moves ?? []) {
     const payment = { checkoutId, paymentId: order.payment.id, currency: quote.currency };

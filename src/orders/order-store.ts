@@ -1,7 +1,7 @@
 import type { Sql } from '../db/database.ts';
 import { type Order, type OrderState, stateOf } from './order.ts';
 
-interface OrderRow {
+export interface OrderRow {
   state: string;
   checkout: string;
 }
@@ -13,7 +13,7 @@ export interface OrderPage {
   limit: number;
 }
 
-function orderOf(row: OrderRow): Order {
+export function orderOf(row: OrderRow): Order {
   return {
     ...(JSON.parse(row.state) as OrderState),
     checkout: JSON.parse(row.checkout) as Order['checkout'],

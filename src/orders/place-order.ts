@@ -71,6 +71,8 @@ async function isStillInStock(sql: Sql, { id, quote }: Checkout): Promise<boolea
   const products = await findStockFor(sql, id, [...units.keys()]);
   return [...units].every(([productId, quantity]) => {
     const product = products.get(productId);
-    return product !== undefined && product.kind !== 'family' && availableUnits(product) >= quantity;
+    if (!product || product.kind === 'family') return false;
+    // A pause stops only payments that have not begun.
+    return availableUnits({ ...product, paused: false }) >= quantity;
   });
 }

@@ -33,6 +33,6 @@ export async function findSoldOut(sql: Sql, pace: Pace): Promise<Set<string>> {
 export async function findWithVariants(sql: Sql, ids: readonly string[]): Promise<StoredProduct[]> {
   if (ids.length === 0) return [];
   const rows = await sql<ProductRow>`
-    SELECT stock, reserved, document FROM products WHERE id IN (${ids}) OR family_id IN (${ids})`;
+    SELECT * FROM catalog_rows WHERE id IN (${ids}) OR family_id IN (${ids})`;
   return rows.map(productOf).sort((a, b) => (a.id < b.id ? -1 : 1));
 }
