@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { AgentRuntime } from './agents/runtime.ts';
 import type { Search } from './catalog/search/search.ts';
 import type { BuyerLinks } from './checkout/links.ts';
 import type { Shop } from './config/shop.ts';
@@ -11,7 +12,7 @@ import type { Recommender } from './recommendations/recommender.ts';
 import type { SuggestionTracking } from './recommendations/tracking.ts';
 
 /** What the API and the activities are given. src/cli/assemble.ts builds it. */
-export interface Services {
+export interface Services extends AgentRuntime {
   shop: Shop;
   /** Derives ids, links and fingerprints. */
   secret: string;

@@ -1,6 +1,8 @@
 import type { Client } from '@temporalio/client';
 import { NativeConnection, Worker } from '@temporalio/worker';
+import { agentRunActivities } from '../activities/agent-run.ts';
 import { createActivities } from '../activities/index.ts';
+import { AGENT_TASK_QUEUE } from '../src/agents/runs/run.ts';
 import type { Services } from '../src/services.ts';
 import type { TemporalTarget } from '../src/temporal/client.ts';
 import { TASK_QUEUE } from '../src/temporal/names.ts';
@@ -28,24 +30,37 @@ export async function startWorker(
     await client.workflow.signalWithStart(type, { ...options, signal: workDueSignal });
   };
 
-  const worker = await Worker.create({
-    connection,
-    namespace,
-    taskQueue: TASK_QUEUE,
-    workflowBundle: { codePath: BUNDLE_PATH },
-    activities: createActivities(services, wakeSettlement),
-    dataConverter: client.options.dataConverter,
-    // Activities mostly wait on other servers, and those that wait must not crowd out a payment.
-    maxConcurrentActivityTaskExecutions: 1000,
-    // These bound how long a dead worker holds a checkout up.
-    stickyQueueScheduleToStartTimeout: '2s',
-    maxHeartbeatThrottleInterval: '1s',
+  const workerFor = (taskQueue: string, activities: object, slots: number): Promise<Worker> =>
+    Worker.create({
+      connection,
+      namespace,
+      taskQueue,
+      workflowBundle: { codePath: BUNDLE_PATH },
+      activities,
+      dataConverter: client.options.dataConverter,
+      maxConcurrentActivityTaskExecutions: slots,
+      // These bound how long a dead worker holds a checkout up.
+      stickyQueueScheduleToStartTimeout: '2s',
+      maxHeartbeatThrottleInterval: '1s',
+    });
+
+  // Activities mostly wait on other servers, and those that wait must not crowd out a payment.
+  const workers = [await workerFor(TASK_QUEUE, createActivities(services, wakeSettlement), 1000)];
+  if (services.models.hasChatModel)
+    workers.push(await workerFor(AGENT_TASK_QUEUE, agentRunActivities(services), 100));
+
+  const shutDown = (): void => {
+    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+  };
+  const running = workers.map((worker) => worker.run().finally(shutDown));
+  const finished = Promise.allSettled(running).then(async () => {
+    await connection.close();
+    await Promise.all(running);
   });
-  const finished = worker.run().finally(() => connection.close());
   return {
     finished,
     stop: () => {
-      if (worker.getState() === 'RUNNING') worker.shutdown();
+      shutDown();
       return finished;
     },
   };

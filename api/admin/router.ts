@@ -15,6 +15,7 @@ import { actionOf, perform } from './perform.ts';
 import { productRoutes } from './products.ts';
 import { recommendationRoutes } from './recommendations.ts';
 import { type AdminRoute, Download } from './route.ts';
+import { runRoutes } from './runs.ts';
 
 export const adminRoutes: AdminRoute[] = [
   ...productRoutes,
@@ -26,6 +27,7 @@ export const adminRoutes: AdminRoute[] = [
   ...orderRoutes,
   ...orderExportRoutes,
   ...attentionRoutes,
+  ...runRoutes,
 ];
 
 /** Anyone can send an unknown key, so such writes may take only so much of the disk. The request log has them all. */

@@ -2,6 +2,7 @@ import type { Client } from '@temporalio/client';
 import type { Logger } from 'pino';
 import { acpWebhook } from '../../api/acp/webhook.ts';
 import type { ApiOptions } from '../../api/context.ts';
+import { agentRuntime } from '../agents/runtime.ts';
 import { CatalogIndex } from '../catalog/search/catalog-index.ts';
 import { Search } from '../catalog/search/search.ts';
 import { BuyerLinks } from '../checkout/links.ts';
@@ -73,7 +74,9 @@ export async function assemble({
   const codec = new EncryptionCodec(keyRing);
   const temporal = temporalTargetOf(environment);
   const client = createClient(temporal, codec);
+  const agents = agentRuntime(shop.agents, database, client, log);
   return {
+    ...agents,
     shop,
     secret,
     database,
@@ -92,6 +95,7 @@ export async function assemble({
     temporalUiUrl: environment.TEMPORAL_UI_URL,
     operatorKey: environment.EVERTILL_OPERATOR_KEY,
     async close() {
+      await agents.traces.flush();
       await Promise.all([catalogIndex.close(), recommender.close(), suggestionTracking.flush()]);
       await Promise.all([client.connection.close(), outbound.close(), database.close()]);
     },

@@ -5,6 +5,7 @@ import { catalogCommand } from './catalog.ts';
 import { evalCommand } from './eval.ts';
 import { historyCommand } from './history.ts';
 import { ordersCommand } from './orders.ts';
+import { runsCommand } from './runs.ts';
 import { sandboxPspCommand } from './sandbox-psp.ts';
 import { devCommand, serveCommand } from './servers.ts';
 
@@ -18,6 +19,7 @@ program.addCommand(catalogCommand());
 program.addCommand(historyCommand());
 program.addCommand(evalCommand());
 program.addCommand(ordersCommand());
+program.addCommand(runsCommand());
 program.addCommand(sandboxPspCommand());
 
 try {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { agentsSchema } from '../agents/settings.ts';
 import { cartsSchema } from '../carts/settings.ts';
 import { mailSchema } from '../mail/settings.ts';
 import { isCurrency } from '../money/currency.ts';
@@ -27,6 +28,7 @@ const settings = z.strictObject({
     })
     .prefault({}),
   mail: mailSchema,
+  agents: agentsSchema,
   payments: z
     .strictObject({
       provider: z.enum(['sandbox', 'stripe']).default('sandbox'),

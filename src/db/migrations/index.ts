@@ -1,8 +1,9 @@
 import type { Migration } from '../database.ts';
+import { agents } from './agents.ts';
 import { carts } from './carts.ts';
 import { catalog } from './catalog.ts';
 import { commerce } from './commerce.ts';
 import { discovery } from './discovery.ts';
 import { operations } from './operations.ts';
 
-export const migrations: Migration[] = [catalog, commerce, discovery, carts, operations];
+export const migrations: Migration[] = [catalog, commerce, agents, discovery, carts, operations];

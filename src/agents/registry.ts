@@ -1,0 +1,11 @@
+import type { AgentDefinition } from './agent.ts';
+import { researchAgent } from './research.ts';
+
+/** The agents that a workflow or an operator can run by name. */
+export const AGENTS: readonly AgentDefinition[] = [researchAgent];
+
+export function agentNamed(name: string): AgentDefinition {
+  const agent = AGENTS.find((each) => each.name === name);
+  if (!agent) throw new Error(`No agent is named ${name}`);
+  return agent;
+}
