@@ -14,6 +14,7 @@ import { pauseRoutes } from './pauses.ts';
 import { actionOf, perform } from './perform.ts';
 import { productRoutes } from './products.ts';
 import { recommendationRoutes } from './recommendations.ts';
+import { referenceRouter } from './reference/router.ts';
 import { type AdminRoute, Download } from './route.ts';
 import { runRoutes } from './runs.ts';
 
@@ -60,5 +61,5 @@ export function adminRouter(api: Api): Router {
       ctx.set('Cache-Control', 'no-store');
     });
   }
-  return router;
+  return router.use(referenceRouter(adminRoutes, api.shop.publicUrl).routes());
 }

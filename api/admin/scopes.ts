@@ -5,6 +5,7 @@ import type { AdminRoute } from './route.ts';
 const AREAS: Record<string, Area> = {
   products: 'catalog',
   inventory: 'catalog',
+  recommendations: 'catalog',
   orders: 'orders',
   order_feed: 'orders',
   order_export: 'orders',

@@ -4,6 +4,7 @@ import { buyCommand } from './buy.ts';
 import { catalogCommand } from './catalog.ts';
 import { evalCommand } from './eval.ts';
 import { historyCommand } from './history.ts';
+import { doctorCommand, initCommand } from './onboarding.ts';
 import { ordersCommand } from './orders.ts';
 import { runsCommand } from './runs.ts';
 import { sandboxPspCommand } from './sandbox-psp.ts';
@@ -12,8 +13,10 @@ import { devCommand, serveCommand } from './servers.ts';
 const program = new Command('evertill').description(
   'The checkout backend that lets a shop sell to AI agents.',
 );
+program.addCommand(initCommand());
 program.addCommand(devCommand());
 program.addCommand(serveCommand());
+program.addCommand(doctorCommand());
 program.addCommand(buyCommand());
 program.addCommand(catalogCommand());
 program.addCommand(historyCommand());

@@ -3,15 +3,15 @@ import { resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { describeReport } from '../catalog/import/describe-report.ts';
 import { importCatalog, type ImportOptions, type ImportProgress } from '../catalog/import/import-catalog.ts';
+import { type CatalogFile, importOptionsOf } from '../catalog/import/settings.ts';
 import { loadShop } from '../config/shop.ts';
 import { openShopDatabase, shopDatabaseFile } from '../db/shop-database.ts';
 import { UserError } from '../errors.ts';
 
-export interface ImportFlags extends Omit<ImportOptions, 'file' | 'decimalMark'> {
+export interface ImportFlags extends Omit<ImportOptions, keyof CatalogFile>, Omit<CatalogFile, 'file'> {
   data: string;
   shop?: string;
   json?: boolean;
-  decimalMark?: 'point' | 'comma';
 }
 
 export async function runImport(file: string, flags: ImportFlags): Promise<void> {
@@ -22,17 +22,16 @@ export async function runImport(file: string, flags: ImportFlags): Promise<void>
   if (shop && shop.currency !== currency)
     throw new UserError(`${shop.name} sells in ${shop.currency}, not ${currency}.`);
 
+  const own = resolve(file) === shop?.catalog?.file ? shop.catalog : undefined;
   const needsDatabase = !flags.dryRun || existsSync(shopDatabaseFile(flags.data));
   const database = needsDatabase ? await openShopDatabase(flags.data) : undefined;
   const progress = process.stderr.isTTY ? progressLine() : undefined;
   try {
     const report = await importCatalog({
-      ...flags,
-      file,
+      ...importOptionsOf({ ...own, ...flags, file }),
       currency,
       database,
-      source: flags.source ?? (resolve(file) === shop?.catalog ? 'shop' : undefined),
-      decimalMark: flags.decimalMark && (flags.decimalMark === 'point' ? '.' : ','),
+      source: flags.source ?? (own && 'shop'),
       onProgress: progress?.show,
     }).finally(progress?.clear);
     console.log(flags.json ? JSON.stringify(report) : describeReport(report));

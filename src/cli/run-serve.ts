@@ -49,7 +49,7 @@ export async function runServe({ role, test = false, ...flags }: ServeFlags): Pr
   await assembly.close();
 }
 
-function fitToServe({ publicUrl, ...config }: ShopConfig, isTest: boolean): Shop {
+export function fitToServe({ publicUrl, ...config }: ShopConfig, isTest: boolean): Shop {
   if (!publicUrl)
     throw new UserError('Set publicUrl in shop.yaml to the URL at which agents reach this shop.');
   const hint = 'Pass --test if this is not production.';

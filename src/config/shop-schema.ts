@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { agentsSchema } from '../agents/settings.ts';
 import { cartsSchema } from '../carts/settings.ts';
 import { mailSchema } from '../mail/settings.ts';
+import { catalogSchema } from '../catalog/import/settings.ts';
 import { isCurrency } from '../money/currency.ts';
 import { orderExportSchema } from '../order-export/settings.ts';
 import { duration, webUrl } from './fields.ts';
@@ -16,7 +17,7 @@ const settings = z.strictObject({
   ...currencySchema.shape,
   name: z.string().min(1),
   publicUrl: webUrl.transform((url) => url.replace(/\/+$/, '')).optional(),
-  catalog: z.string().optional(),
+  catalog: catalogSchema,
   links: z.strictObject({ terms: webUrl, privacy: webUrl, returns: webUrl.optional() }),
   carts: cartsSchema,
   orderExport: orderExportSchema,

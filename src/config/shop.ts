@@ -18,7 +18,7 @@ export async function loadShop(folder: string): Promise<ShopConfig> {
     );
   });
   const shop = parseShop(text, file);
-  return { ...shop, catalog: shop.catalog && resolve(folder, shop.catalog) };
+  return { ...shop, catalog: shop.catalog && { ...shop.catalog, file: resolve(folder, shop.catalog.file) } };
 }
 
 export function parseShop(text: string, file = CONFIG_FILE): ShopConfig {

@@ -4,6 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { findAgent, saveAgent } from '../access/agent-store.ts';
 import { addKey } from '../access/key-store.ts';
 import { importCatalog, type ImportReport } from '../catalog/import/import-catalog.ts';
+import { type CatalogFile, importOptionsOf } from '../catalog/import/settings.ts';
 import type { Database } from '../db/database.ts';
 import { readSetting, writeSetting } from '../db/settings-store.ts';
 import { messageOf, UserError } from '../errors.ts';
@@ -24,16 +25,20 @@ export function addDevAgent(database: Database, key: string): Promise<void> {
   });
 }
 
-/** Imports the shop folder's catalog only when the file has changed, so that a restart undoes no edit. */
-export async function importIfChanged(database: Database, file: string): Promise<ImportReport | undefined> {
-  const hash = createHash('sha256');
+/** Imports the shop folder's catalog only when the file or its options have changed, so that a restart undoes no edit. */
+export async function importIfChanged(
+  database: Database,
+  catalog: CatalogFile,
+): Promise<ImportReport | undefined> {
+  const { file, ...options } = catalog;
+  const hash = createHash('sha256').update(JSON.stringify(options));
   await pipeline(createReadStream(file), hash).catch((error: unknown) => {
     throw new UserError(`Cannot read the catalog that shop.yaml names (${messageOf(error)}).`);
   });
   const digest = (hash.read() as Buffer).toString('hex');
   if ((await readSetting(database.read, CATALOG_DIGEST)) === digest) return undefined;
 
-  const report = await importCatalog({ file, database, source: 'shop' });
+  const report = await importCatalog({ ...importOptionsOf(catalog), database, source: 'shop' });
   await database.transaction((sql) => writeSetting(sql, CATALOG_DIGEST, digest));
   return report;
 }
