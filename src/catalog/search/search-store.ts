@@ -36,3 +36,23 @@ export async function findWithVariants(sql: Sql, ids: readonly string[]): Promis
     SELECT * FROM catalog_rows WHERE id IN (${ids}) OR family_id IN (${ids})`;
   return rows.map(productOf).sort((a, b) => (a.id < b.id ? -1 : 1));
 }
+
+export interface Embedding {
+  listing_id: string;
+  /** Of the model's name and the text that it was given. */
+  fingerprint: string;
+  vector: string;
+}
+
+export async function findEmbeddings(sql: Sql, ids: readonly string[]): Promise<Map<string, Embedding>> {
+  if (ids.length === 0) return new Map();
+  const rows =
+    await sql<Embedding>`SELECT listing_id, fingerprint, vector FROM embeddings WHERE listing_id IN (${ids})`;
+  return new Map(rows.map((row) => [row.listing_id, row]));
+}
+
+export async function saveEmbedding(sql: Sql, { listing_id, fingerprint, vector }: Embedding): Promise<void> {
+  await sql`
+    INSERT INTO embeddings (listing_id, fingerprint, vector) VALUES (${listing_id}, ${fingerprint}, ${vector})
+    ON CONFLICT (listing_id) DO UPDATE SET fingerprint = excluded.fingerprint, vector = excluded.vector`;
+}

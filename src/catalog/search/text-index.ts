@@ -140,8 +140,13 @@ export class TextIndex {
     return { scores, isPartial };
   }
 
+  /** Whether the query is a known SKU or barcode. A SKU that is also a plain word is searched as that word. */
+  isCode(query: string): boolean {
+    return !/\s/.test(query) && /[\d_-]/.test(query) && this.numbers.has(codeOf(query));
+  }
+
   private wordsToFind(query: string): string[] {
-    if (!/\s/.test(query) && /[\d_-]/.test(query) && this.numbers.has(codeOf(query))) return [codeOf(query)];
+    if (this.isCode(query)) return [codeOf(query)];
     const words = [...new Set(wordsOf(query))];
     const telling = words.filter((word) => !FILLER.has(word));
     return (telling.length > 0 ? telling : words).slice(0, MAX_QUERY_WORDS);

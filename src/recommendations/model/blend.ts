@@ -5,7 +5,7 @@ const UNITS = 16;
 const EPOCHS = 8;
 const RIVALS_PER_LESSON = 24;
 const LESSONS_PER_STEP = 16;
-const LEARNING_RATE = 0.01;
+const LEARNING_RATE = 0.025;
 const WEIGHT_DECAY = 0.02;
 
 /** A shortlist's signals, row after row, and the row of the listing that was really bought. */

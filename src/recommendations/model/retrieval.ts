@@ -7,6 +7,7 @@ const SHORTLIST = 60;
 const MAX_CART_LINES_READ = 60;
 const RECENT_SALES_PER_LINE = 300;
 const SIMILAR_SALES = 50;
+const NEARBY_SLOTS = 4;
 const OWN_SALES_READ = 50;
 
 export interface Cart {
@@ -33,6 +34,7 @@ const BY_LISTING = [
   'togetherMost',
   'alike',
   'alikeMost',
+  'nearby',
   'inSimilarSales',
   'inClosestSales',
   'own',
@@ -63,7 +65,7 @@ export class Retrieval {
   }
 
   shortlist({ slots, customerId }: Cart, canOffer: (slot: number) => boolean): Retrieved[] {
-    const { together, alike, inSimilarSales, own, priors } = this.tallies;
+    const { together, alike, nearby, inSimilarSales, own, priors } = this.tallies;
     for (const tally of Object.values(this.tallies)) tally.clear();
     this.companionOf.clear();
     this.lookAlikeOf.clear();
@@ -80,6 +82,7 @@ export class Retrieval {
     for (const source of [
       together.touched,
       alike.touched,
+      nearby.touched,
       inSimilarSales.touched,
       own.touched,
       this.sales.bestSellers,
@@ -99,7 +102,11 @@ export class Retrieval {
   }
 
   private readNeighbours(line: number, inCart: ReadonlySet<number>): void {
-    const { together, togetherSquared, togetherMost, alike, alikeMost } = this.tallies;
+    const { together, togetherSquared, togetherMost, alike, alikeMost, nearby } = this.tallies;
+    // Ids that sort together are often one range or one season's additions, which tells most about new products.
+    for (let slot = line - NEARBY_SLOTS; slot <= line + NEARBY_SLOTS; slot++) {
+      if (!inCart.has(slot) && this.entryAt(slot)) nearby.add(slot, 1 / Math.abs(slot - line));
+    }
     const companions = this.sales.byListing.get(line)?.companions;
     companions?.slots.forEach((slot, at) => {
       if (inCart.has(slot)) return;
@@ -155,12 +162,13 @@ export class Retrieval {
   }
 
   private priorOf(slot: number): number {
-    const { togetherSquared, togetherMost, alikeMost, inSimilarSales, ownLately } = this.tallies;
+    const { togetherSquared, togetherMost, alikeMost, nearby, inSimilarSales, ownLately } = this.tallies;
     const volume = this.sales.byListing.get(slot)?.volume ?? 0;
     return (
       togetherSquared.shareOf(slot) +
       0.5 * togetherMost.of(slot) +
       0.4 * inSimilarSales.shareOf(slot) +
+      0.25 * Math.min(1, nearby.of(slot)) +
       0.4 * alikeMost.of(slot) +
       0.5 * ownLately.shareOf(slot) +
       (0.05 * volume) / this.sales.topVolume
@@ -175,6 +183,7 @@ export class Retrieval {
       togetherMost,
       alike,
       alikeMost,
+      nearby,
       inSimilarSales,
       inClosestSales,
       own,
@@ -208,6 +217,7 @@ export class Retrieval {
       Number(price === this.entryAt(lookAlike)?.offers[0]?.price),
       Number(category !== undefined && category === this.entryAt(lookAlike)?.category),
       Number(lookAlike >= 0 && !byListing.has(lookAlike)),
+      Math.log1p(nearby.of(slot)),
       Math.min(1, own.of(slot)),
       Math.log1p(own.of(slot)),
       own.of(slot) / (ownSales.length + 1),
