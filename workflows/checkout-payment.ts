@@ -1,4 +1,5 @@
 import { applyPatch, type Setback, statusBeforePayment } from '../src/checkout/checkout.ts';
+import { CHALLENGE_UNANSWERED } from '../src/checkout/summary.ts';
 import { formatMoney } from '../src/money/currency.ts';
 import type { Authorization } from '../src/payments/provider.ts';
 import { type CheckoutSession, Deadline } from './checkout-session.ts';
@@ -54,10 +55,7 @@ export async function resumeChallenge(session: CheckoutSession): Promise<void> {
 }
 
 export async function failChallenge(session: CheckoutSession, code: DeclineCode): Promise<void> {
-  await abandonChallenge(
-    session,
-    code === 'challenge_expired' ? 'the challenge was not answered' : '3DS failed',
-  );
+  await abandonChallenge(session, code === 'challenge_expired' ? CHALLENGE_UNANSWERED : '3DS failed');
   session.change({ setback: { kind: 'declined', code } });
 }
 

@@ -1,5 +1,5 @@
 import {
-  ActivityFailure,
+  TemporalFailure,
   proxyActivities,
   proxyLocalActivities,
   type RetryPolicy,
@@ -45,7 +45,8 @@ export async function orUnavailable<Result>(
   try {
     return await work;
   } catch (error) {
-    if (error instanceof ActivityFailure) return { kind: 'unavailable' };
+    // A local activity's failure comes bare, without the ActivityFailure around a regular one's.
+    if (error instanceof TemporalFailure) return { kind: 'unavailable' };
     throw error;
   }
 }

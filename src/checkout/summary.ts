@@ -2,6 +2,8 @@ import { formatMoney } from '../money/currency.ts';
 import type { Checkout } from './checkout.ts';
 import { setbackText } from './setback-text.ts';
 
+export const CHALLENGE_UNANSWERED = 'the challenge was not answered';
+
 /** A checkout whose last payment failed is found under `declined`, also after it has expired or been canceled. */
 export function searchStatusOf({ status, setback }: Checkout): string {
   return setback?.kind === 'declined' ? 'declined' : status;
