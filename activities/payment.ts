@@ -13,6 +13,7 @@ import { heartbeating } from './heartbeat.ts';
 /** After this many quick retries the PSP is taken to be down, and is asked less often. */
 const QUICK_ATTEMPTS = 60;
 const SLOW_RETRY = '15s';
+const CLOCK_MARGIN_MS = 60_000;
 
 /** Each returns only a definite answer. Until it has one it fails, and Temporal retries it without end. */
 export interface PaymentActivities {
@@ -52,7 +53,10 @@ export function paymentActivities({ provider, database }: Services): PaymentActi
   return {
     authorizePayment: (request) =>
       untilKnown(request.checkoutId, async (isRetry) => {
-        const earlier = isRetry ? await provider.findAttempt(request.checkoutId, request.key) : undefined;
+        const since = activityInfo().scheduledTimestampMs - CLOCK_MARGIN_MS;
+        const earlier = isRetry
+          ? await provider.findAttempt(request.checkoutId, request.key, since)
+          : undefined;
         // Not found is not final, since a look-up can overtake a slow call. So send the same key again.
         return earlier ? authorizationOf(earlier) : provider.authorize(request);
       }),

@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
 import { type Environment, parseEnvironment } from '../config/environment.ts';
 import type { ShopConfig } from '../config/shop-schema.ts';
 import { loadShop } from '../config/shop.ts';
-import { devEnvironment, readDevInfo, readSecrets } from '../dev/data-folder.ts';
+import type { Database } from '../db/database.ts';
+import { openShopDatabase, shopDatabaseFile } from '../db/shop-database.ts';
+import { devEnvironment, readDevInfo, readSecrets, secretsFile } from '../dev/data-folder.ts';
 import { UserError } from '../errors.ts';
 
 export interface DeploymentFlags {
@@ -31,4 +34,21 @@ export async function openDeployment({ data, shop }: DeploymentFlags): Promise<D
       return loadShop(folder);
     },
   };
+}
+
+/** Needs nothing to be running. */
+export async function findEncryptionKeys({ data }: DeploymentFlags): Promise<string | undefined> {
+  const fromFolder = async (): Promise<string | undefined> =>
+    existsSync(secretsFile(data)) ? (await readSecrets(data)).encryptionKeys : undefined;
+  return process.env.EVERTILL_ENCRYPTION_KEYS || fromFolder();
+}
+
+export async function withDatabase<Result>(
+  { data }: DeploymentFlags,
+  work: (database: Database) => Promise<Result>,
+): Promise<Result> {
+  if (!existsSync(shopDatabaseFile(data)))
+    throw new UserError(`${data} holds no shop's database. Pass its --data folder.`);
+  const database = await openShopDatabase(data);
+  return work(database).finally(() => database.close());
 }

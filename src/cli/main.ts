@@ -7,6 +7,8 @@ import { historyCommand } from './history.ts';
 import { doctorCommand, initCommand } from './onboarding.ts';
 import { ordersCommand } from './orders.ts';
 import { runsCommand } from './runs.ts';
+import { explainCommand, reconcileCommand, replayCommand } from './inspection.ts';
+import { keysCommand } from './keys.ts';
 import { sandboxPspCommand } from './sandbox-psp.ts';
 import { devCommand, serveCommand } from './servers.ts';
 
@@ -23,6 +25,10 @@ program.addCommand(historyCommand());
 program.addCommand(evalCommand());
 program.addCommand(ordersCommand());
 program.addCommand(runsCommand());
+program.addCommand(explainCommand());
+program.addCommand(replayCommand());
+program.addCommand(reconcileCommand());
+program.addCommand(keysCommand());
 program.addCommand(sandboxPspCommand());
 
 try {

@@ -31,6 +31,10 @@ export function temporalDatabaseFile(folder: string): string {
   return join(folder, 'temporal.db');
 }
 
+export function secretsFile(folder: string): string {
+  return join(folder, 'secrets.json');
+}
+
 /** The operating system frees this lock when its process ends, however it ends. */
 export function lockFolder(folder: string): { release(): void } {
   const lock = new Sqlite(join(folder, 'dev.lock'), { timeout: 1000 });
@@ -45,8 +49,7 @@ export function lockFolder(folder: string): { release(): void } {
 }
 
 export async function loadOrMakeSecrets(folder: string): Promise<DevSecrets> {
-  if (existsSync(join(folder, 'secrets.json')) || existsSync(temporalDatabaseFile(folder)))
-    return readSecrets(folder);
+  if (existsSync(secretsFile(folder)) || existsSync(temporalDatabaseFile(folder))) return readSecrets(folder);
   const secrets = {
     secret: randomBytes(32).toString('hex'),
     encryptionKeys: generateEncryptionKey(),
@@ -62,11 +65,11 @@ export async function loadOrMakeSecrets(folder: string): Promise<DevSecrets> {
 export function readSecrets(folder: string): Promise<DevSecrets> {
   const fix =
     "It holds the encryption keys of this folder's checkouts: restore it, or use a new --data folder.";
-  return readJson(join(folder, 'secrets.json'), fix);
+  return readJson(secretsFile(folder), fix);
 }
 
 export function writeSecrets(folder: string, secrets: DevSecrets): Promise<void> {
-  return writePrivately(join(folder, 'secrets.json'), secrets);
+  return writePrivately(secretsFile(folder), secrets);
 }
 
 export function devInfoFile(folder: string): string {

@@ -22,8 +22,11 @@ export interface PaymentProvider {
   refund(request: MoveRequest): Promise<MoveResult>;
 
   lookUp(paymentId: string): Promise<Payment | undefined>;
-  /** The payment that `authorize` made under this key. Undefined is not final: the call may still be on its way. */
-  findAttempt(checkoutId: string, key: string): Promise<Payment | undefined>;
+  /**
+   * The payment that `authorize` made under this key, which was first sent no earlier than `since`.
+   * Undefined is not final: the call may still be on its way.
+   */
+  findAttempt(checkoutId: string, key: string, since?: number): Promise<Payment | undefined>;
   /** Every payment that Evertill made from `since` (epoch milliseconds) on. */
   list(since: number): AsyncIterable<Payment>;
 

@@ -82,12 +82,12 @@ export class Intents {
   }
 
   /** The intent that was confirmed under a key: the list covers what search may not have indexed yet. */
-  async confirmedUnder(checkoutId: string, key: string): Promise<Intent | undefined> {
+  async confirmedUnder(checkoutId: string, key: string, since = 0): Promise<Intent | undefined> {
     const query = `metadata["${KEY_FIELD}"]:${JSON.stringify(key)}`;
     let canceled: Intent | undefined;
     for (const source of [
       () => everyItem(this.stripe.paymentIntents.search({ query })),
-      () => this.since(Date.now() - SEARCH_LAG_MS),
+      () => this.since(Math.max(Date.now() - SEARCH_LAG_MS, since)),
     ]) {
       for await (const { id, metadata } of source()) {
         if (metadata[KEY_FIELD] !== key || metadata[CHECKOUT_FIELD] !== checkoutId) continue;

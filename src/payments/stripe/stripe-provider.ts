@@ -144,8 +144,8 @@ export class StripeProvider implements PaymentProvider {
     return intent && !isBlank(intent) ? this.intents.toPayment(intent) : undefined;
   }
 
-  async findAttempt(checkoutId: string, key: string): Promise<Payment | undefined> {
-    const intent = await this.intents.confirmedUnder(checkoutId, key);
+  async findAttempt(checkoutId: string, key: string, since?: number): Promise<Payment | undefined> {
+    const intent = await this.intents.confirmedUnder(checkoutId, key, since);
     return intent && this.intents.toPayment(intent);
   }
 
