@@ -25,7 +25,7 @@ export function* rank(
       score: blend ? Math.exp(blend.score(signals, row)) : prior,
     }))
     .sort((a, b) => b.score - a.score);
-  for (const each of ranked) yield { ...each, score: each.score / (ranked[0]?.score ?? 1) };
+  for (const each of ranked) yield { ...each, score: each.score / (ranked[0]?.score || 1) };
 
   const passed = new Set([...cart.slots, ...shortlist.map(({ slot }) => slot)]);
   for (let slot = 0; slot < retrieval.lookAlikes.snapshot.entries.length; slot++) {

@@ -40,7 +40,7 @@ const BY_LISTING = [
   'own',
   'ownLately',
   'ownWithCart',
-  'priors',
+  'claims',
 ] as const;
 
 /** Scratch space that one question fills and the next clears. The last two are by sale. */
@@ -65,7 +65,7 @@ export class Retrieval {
   }
 
   shortlist({ slots, customerId }: Cart, canOffer: (slot: number) => boolean): Retrieved[] {
-    const { together, alike, nearby, inSimilarSales, own, priors } = this.tallies;
+    const { together, alike, nearby, inSimilarSales, own, claims } = this.tallies;
     for (const tally of Object.values(this.tallies)) tally.clear();
     this.companionOf.clear();
     this.lookAlikeOf.clear();
@@ -87,15 +87,18 @@ export class Retrieval {
       own.touched,
       this.sales.bestSellers,
     ]) {
-      for (const slot of source)
-        if (priors.of(slot) === 0 && !inCart.has(slot)) priors.add(slot, this.priorOf(slot));
+      for (const slot of source) {
+        if (claims.of(slot) > 0 || inCart.has(slot)) continue;
+        // A nearby id earns a place on the shortlist. Only learned weights let it count for more.
+        claims.add(slot, this.priorOf(slot) + 0.25 * Math.min(1, nearby.of(slot)));
+      }
     }
 
     const shortlist: Retrieved[] = [];
-    for (const slot of priors.ranked()) {
+    for (const slot of claims.ranked()) {
       if (!canOffer(slot)) continue;
       const signals = this.signalsOf(slot, slots.length, ownSales);
-      shortlist.push({ slot, prior: priors.of(slot), signals, evidence: this.evidenceFor(slot) });
+      shortlist.push({ slot, prior: this.priorOf(slot), signals, evidence: this.evidenceFor(slot) });
       if (shortlist.length === SHORTLIST) break;
     }
     return shortlist;
@@ -162,13 +165,12 @@ export class Retrieval {
   }
 
   private priorOf(slot: number): number {
-    const { togetherSquared, togetherMost, alikeMost, nearby, inSimilarSales, ownLately } = this.tallies;
+    const { togetherSquared, togetherMost, alikeMost, inSimilarSales, ownLately } = this.tallies;
     const volume = this.sales.byListing.get(slot)?.volume ?? 0;
     return (
       togetherSquared.shareOf(slot) +
       0.5 * togetherMost.of(slot) +
       0.4 * inSimilarSales.shareOf(slot) +
-      0.25 * Math.min(1, nearby.of(slot)) +
       0.4 * alikeMost.of(slot) +
       0.5 * ownLately.shareOf(slot) +
       (0.05 * volume) / this.sales.topVolume
@@ -189,7 +191,7 @@ export class Retrieval {
       own,
       ownLately,
       ownWithCart,
-      priors,
+      claims,
     } = this.tallies;
     const { all, byListing, topVolume, topTrend } = this.sales;
     const listing = byListing.get(slot);
@@ -232,7 +234,7 @@ export class Retrieval {
       monthsSince(listing?.sales[0]),
       Math.log1p(cartSize) / 3,
       Math.log1p(ownSales.length) / 3,
-      priors.shareOf(slot),
+      claims.shareOf(slot),
     ];
   }
 

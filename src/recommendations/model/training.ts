@@ -36,7 +36,7 @@ export async function learnBlend(
   const retrieval = new Retrieval(lookAlikes, await countSales(snapshot, baskets.slice(0, known), pace));
   const random = seededRandom();
   const taught: Lesson[] = [];
-  const keptBack: Lesson[] = [];
+  const keptBack: (Lesson & { priors: number[] })[] = [];
   for (const [place, { productIds, customerId }] of baskets.slice(known).entries()) {
     const slots = slotsOf(snapshot, productIds);
     if (slots.length < 2) continue;
@@ -46,9 +46,12 @@ export async function learnBlend(
         () => true,
       );
       const bought = shortlist.findIndex(({ slot }) => slot === hidden);
-      const lessons = place % CHECK_EVERY === 0 ? keptBack : taught;
-      if (bought >= 0) lessons.push({ signals: signalsIn(shortlist), rows: shortlist.length, bought });
       await pace();
+      if (bought < 0) continue;
+      const lesson = { signals: signalsIn(shortlist), rows: shortlist.length, bought };
+      if (place % CHECK_EVERY === 0)
+        keptBack.push({ ...lesson, priors: shortlist.map(({ prior }) => prior) });
+      else taught.push(lesson);
     }
   }
   const [first] = taught;
@@ -56,12 +59,14 @@ export async function learnBlend(
   const blend = await Blend.fit(taught, first.signals.length / first.rows, pace);
 
   let lead = 0;
-  for (const { signals, rows, bought } of keptBack) {
-    const scores = Array.from({ length: rows }, (_, row) => blend.score(signals, row));
-    const rank = scores.filter((score) => score >= (scores[bought] ?? 0)).length;
-    // A shortlist comes in the order of the fixed weights.
-    lead += 1 / rank - 1 / (bought + 1);
+  for (const { signals, priors, bought } of keptBack) {
+    const learned = priors.map((_, row) => blend.score(signals, row));
+    lead += 1 / rankIn(learned, bought) - 1 / rankIn(priors, bought);
     await pace();
   }
   return lead > 0 ? blend : undefined;
+}
+
+function rankIn(scores: readonly number[], row: number): number {
+  return scores.filter((score) => score >= (scores[row] ?? 0)).length;
 }
