@@ -4,6 +4,8 @@ import { acpWebhook } from '../../api/acp/webhook.ts';
 import type { ApiOptions } from '../../api/context.ts';
 import { agentRuntime } from '../agents/runtime.ts';
 import { CatalogIndex } from '../catalog/search/catalog-index.ts';
+import { embedderOf } from '../catalog/search/embedder.ts';
+import { Meanings } from '../catalog/search/meanings.ts';
 import { Search } from '../catalog/search/search.ts';
 import { BuyerLinks } from '../checkout/links.ts';
 import { type Environment, required } from '../config/environment.ts';
@@ -75,6 +77,8 @@ export async function assemble({
   const temporal = temporalTargetOf(environment);
   const client = createClient(temporal, codec);
   const agents = agentRuntime(shop.agents, database, client, log);
+  const embedder = embedderOf(agents.models);
+  const meanings = embedder && new Meanings(database, embedder, log);
   return {
     ...agents,
     shop,
@@ -85,7 +89,7 @@ export async function assemble({
     outbox: new Outbox(database, couriers, shop.webhooks),
     mailer,
     links: new BuyerLinks(shop.publicUrl, secret),
-    search: new Search(database.read, catalogIndex),
+    search: new Search(database.read, catalogIndex, meanings),
     recommender,
     suggestionTracking,
     log,
@@ -96,7 +100,12 @@ export async function assemble({
     operatorKey: environment.EVERTILL_OPERATOR_KEY,
     async close() {
       await agents.traces.flush();
-      await Promise.all([catalogIndex.close(), recommender.close(), suggestionTracking.flush()]);
+      await Promise.all([
+        catalogIndex.close(),
+        meanings?.close(),
+        recommender.close(),
+        suggestionTracking.flush(),
+      ]);
       await Promise.all([client.connection.close(), outbound.close(), database.close()]);
     },
   };

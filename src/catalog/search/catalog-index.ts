@@ -1,11 +1,13 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import type { Sql } from '../../db/database.ts';
 import { catalogRevision } from '../revision-store.ts';
 import { Refresher } from './refresher.ts';
-import { everyProduct, findSoldOut } from './search-store.ts';
+import { countProducts, everyProduct, findSoldOut } from './search-store.ts';
 import { buildSnapshot, type Offer, type Snapshot } from './snapshot.ts';
 
 const CHECK_EVERY_MS = 1000;
+const LARGE_CATALOG = 20_000;
 
 /** Keeps a snapshot of the catalog in memory, and replaces it in the background when the catalog changes. */
 export class CatalogIndex {
@@ -24,6 +26,8 @@ export class CatalogIndex {
       // Read first, so that a change during the build leaves the snapshot stale, and it is built again.
       const revision = await catalogRevision(sql);
       if (revision === this.built?.revision) return;
+      // By default V8 lets the heap reach four times its live size, which is a gigabyte with a large index in it.
+      if ((await countProducts(sql)) > LARGE_CATALOG) setFlagsFromString('--heap-growing-percent=40');
       const snapshot = await buildSnapshot(everyProduct(sql), pace);
       await this.recount.run();
       this.built = { revision, snapshot };

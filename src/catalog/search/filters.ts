@@ -16,6 +16,10 @@ export interface Filters {
   inStock?: boolean;
 }
 
+export function hasFilters({ categories, options, minPrice, maxPrice, inStock }: Filters): boolean {
+  return (categories ?? options ?? minPrice ?? maxPrice) !== undefined || inStock === true;
+}
+
 export function categoryTest({ categories = [] }: Filters): (category: string | undefined) => boolean {
   if (categories.length === 0) return () => true;
   const pathOf = (category: string): string => `${category.split('>').map(fold).join('>')}>`;

@@ -15,6 +15,11 @@ export async function* everyProduct(sql: Sql): AsyncGenerator<StoredProduct> {
   }
 }
 
+export async function countProducts(sql: Sql): Promise<number> {
+  const [row] = await sql<{ count: number }>`SELECT COUNT(*) AS count FROM products`;
+  return Number(row?.count);
+}
+
 /** The ids whose count is used up. Some of them may still sell, on back-order. */
 export async function findSoldOut(sql: Sql, pace: Pace): Promise<Set<string>> {
   const soldOut = new Set<string>();

@@ -1,7 +1,7 @@
 import type { Sql } from '../../db/database.ts';
 import { availableUnits, type Stocked } from '../product.ts';
 import type { CatalogIndex } from './catalog-index.ts';
-import { categoryTest, type Filters, offerTest } from './filters.ts';
+import { categoryTest, type Filters, hasFilters, offerTest } from './filters.ts';
 import { findListings, type Listing } from './listings.ts';
 import type { Meanings } from './meanings.ts';
 import { bestFirst, take } from './ranking.ts';
@@ -59,7 +59,9 @@ export class Search {
     const fits = offerTest(question, now);
     const seemsToFit = (offer: Offer): boolean =>
       fits(offer) && (!question.inStock || this.index.seemsInStock(offer));
+    const needsLook = hasFilters(question);
     const isWanted = (slot: number): boolean => {
+      if (!needsLook) return snapshot.titleLengths[slot] !== 0;
       const entry = snapshot.entries[slot];
       return entry !== undefined && inCategory(entry.category) && entry.offers.some(seemsToFit);
     };
@@ -87,7 +89,7 @@ export class Search {
     query: string,
     isWanted: (slot: number) => boolean,
   ): Promise<Matches> {
-    const { entries, text } = snapshot;
+    const { entries, titleLengths, text } = snapshot;
     const everything = (): TextMatch => ({
       scores: new Float32Array(entries.length).fill(1),
       isPartial: false,
@@ -99,7 +101,7 @@ export class Search {
       let score = scores[slot] ?? 0;
       if (score === 0 || !isWanted(slot)) continue;
       // Of two titles with the same words, the shorter is more likely the thing itself than an accessory for it.
-      if (query) scores[slot] = score *= 1 + 4 / (20 + (entries[slot]?.title.length ?? 0));
+      if (query) scores[slot] = score *= 1 + 4 / (20 + (titleLengths[slot] ?? 0));
       highest = Math.max(highest, score);
       slots.push(slot);
     }

@@ -22,6 +22,8 @@ export interface Snapshot {
   entries: readonly Entry[];
   /** By the id of a plain product, a family or a variant. */
   slots: ReadonlyMap<string, number>;
+  /** By slot, in characters. Zero for a listing that is off sale. */
+  titleLengths: Uint16Array;
   text: TextIndex;
 }
 
@@ -34,6 +36,7 @@ export async function buildSnapshot(
   const slots = new Map<string, number>();
   const onSale = new Set<Entry>();
   const text = new TextIndexBuilder();
+  const categories = new Map<string | undefined, string | undefined>();
   const combinations = new Map<string, Sellable['optionValues']>();
 
   // One object for each combination of option values, so that a filter judges it once.
@@ -50,7 +53,8 @@ export async function buildSnapshot(
     slots.set(id, slot).set(product.id, slot);
     if (product.id === id) {
       entry.title = product.title;
-      entry.category = product.category;
+      if (!categories.has(product.category)) categories.set(product.category, product.category);
+      entry.category = categories.get(product.category);
       if (product.active) onSale.add(entry);
     }
     if (product.active) {
@@ -69,8 +73,14 @@ export async function buildSnapshot(
     }
     await pace();
   }
-  for (const entry of entries) if (!onSale.has(entry)) entry.offers = [];
-  return { entries, slots, text: await text.finish(entries.length, pace) };
+  const titleLengths = new Uint16Array(entries.length);
+  for (const [slot, entry] of entries.entries()) {
+    // A copy has none of the spare room that `push` leaves.
+    entry.offers = onSale.has(entry) ? entry.offers.slice() : [];
+    if (entry.offers.length > 0) titleLengths[slot] = Math.min(1 + entry.title.length, 1000);
+    if (slot % 1024 === 0) await pace();
+  }
+  return { entries, slots, titleLengths, text: await text.finish(entries.length, pace) };
 }
 
 function indexListing(text: TextIndexBuilder, slot: number, product: Product): void {

@@ -95,7 +95,7 @@ export class TextIndex {
   compare(slot: number, words: readonly string[], add: (other: number, term: number) => void): void {
     for (const word of new Set(words)) {
       const postings = this.postingsOf(word);
-      const at = postings.findIndex((posting) => slotIn(posting) === slot);
+      const at = Math.max(postings.indexOf(slot * 4 + Field.title), postings.indexOf(slot * 4 + Field.label));
       const weight = rarityOf(postings.length, this.size) ** 2 * likenessWeightOf(postings[at] ?? 0);
       // A word that thousands share tells little, so only the nearest in the catalog's order are compared.
       const from = Math.max(0, at - MAX_POSTINGS_COMPARED / 2);
