@@ -9,6 +9,7 @@ import type { Api, ApiOptions } from './context.ts';
 import { flatError, writingErrors } from './errors.ts';
 import { healthRouter } from './health.ts';
 import { pagesRouter } from './pages/router.ts';
+import { acpMcpRouter } from './mcp/acp.ts';
 import { providerEventsRouter } from './provider-events.ts';
 import { recommendationsRouter } from './recommendations.ts';
 import { loggingRequests } from './request-log.ts';
@@ -23,6 +24,7 @@ export function createApp(options: ApiOptions): Koa {
   };
   const routers = [
     acpRouter(api),
+    acpMcpRouter(api),
     adminRouter(api),
     pagesRouter(api),
     providerEventsRouter(api),

@@ -12,8 +12,8 @@ import type { ImportReport } from '../src/catalog/import/import-catalog.ts';
 import type { Database } from '../src/db/database.ts';
 import { openShopDatabase } from '../src/db/shop-database.ts';
 
-const EVERTILL = fileURLToPath(new URL('../bin/evertill.js', import.meta.url));
-const PRINT_PEAK =
+export const EVERTILL = fileURLToPath(new URL('../bin/evertill.js', import.meta.url));
+export const PRINT_PEAK =
   'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 const TARGET = { seconds: 20, megabytes: 400 };
 

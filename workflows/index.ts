@@ -1,3 +1,4 @@
 export { agentRun } from './agent-run.ts';
 export { checkout } from './checkout.ts';
+export { feedPush } from './feed-push.ts';
 export { settlement } from './settlement.ts';

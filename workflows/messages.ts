@@ -108,3 +108,7 @@ export const commandUpdate = defineUpdate<CommandResult | { kind: 'unavailable' 
   'command',
 );
 export const workDueSignal = defineSignal('workDue');
+
+export function feedPushStart(agentId: string): { type: string; options: StartOptions } {
+  return { type: 'feedPush', options: startOptions(`feed-${agentId}`, agentId) };
+}

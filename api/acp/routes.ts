@@ -1,76 +1,62 @@
-import Router, { type RouterContext } from '@koa/router';
-import type { z } from 'zod';
-import type { Checkout } from '../../src/checkout/checkout.ts';
-import { readJson, validate } from '../../src/http/body.ts';
+import Router, { type RouterContext, type RouterMiddleware } from '@koa/router';
+import { readBytes, readJson } from '../../src/http/body.ts';
 import { HttpError } from '../../src/http/http-error.ts';
 import { authenticateAgent } from '../authentication.ts';
-import type { CheckoutRef, Idempotency, Result } from '../checkouts.ts';
 import type { Api } from '../context.ts';
+import { writingErrors } from '../errors.ts';
 import { idempotencyKeyIn } from '../idempotency-key.ts';
-import { cancelRequest, completeRequest, createRequest, updateRequest } from './requests.ts';
-import { checkoutIn, notFound, type Operation } from './results.ts';
-import { sessionOf } from './session.ts';
+import { cartOperations } from './carts.ts';
+import { discoveryOf } from './discovery.ts';
+import { acpError, negotiate } from './errors.ts';
+import { type AcpCall, type Answer, type Operation, Sessions } from './sessions.ts';
+import { checkSignature } from './signature.ts';
+import type { Version } from './versions.ts';
 
-const VERSIONS = ['2026-01-16'];
-
-type Target = CheckoutRef & { version: string };
+type Feature = (version: Version) => boolean;
 
 export function acpRouter(api: Api): Router {
-  const { checkouts, shop } = api;
+  const sessions = new Sessions(api);
+  const carts = cartOperations(api.carts, sessions.requests);
 
-  async function targetOf(ctx: RouterContext): Promise<Target> {
-    const agent = await authenticateAgent(api, ctx);
-    return { id: ctx.params.id ?? '', caller: agent.id, version: versionIn(ctx) };
-  }
-
-  function answer(ctx: RouterContext, checkout: Checkout): void {
-    ctx.state.checkoutId = checkout.id;
-    ctx.body = sessionOf(checkout, shop, {
-      accept_header: ctx.get('Accept') || '*/*',
-      ip_address: ctx.ip,
-      language: ctx.get('Accept-Language').split(/[,;]/)[0] || 'en',
-      user_agent: ctx.get('User-Agent') || 'unknown',
-    });
-  }
-
-  function write<Command>(
-    operation: Operation,
-    schema: z.ZodType<Command>,
-    send: (target: Target, command: Command, idempotency: Idempotency) => Promise<Result>,
-  ): (ctx: RouterContext) => Promise<void> {
-    return async (ctx) => {
-      const target = await targetOf(ctx);
-      const key = idempotencyKeyIn(ctx);
-      const input = await readJson(ctx);
-      const result = await send(target, validate(schema, input), { key, input });
-      if ('replayed' in result && result.replayed) ctx.set('Idempotent-Replayed', 'true');
-      answer(ctx, checkoutIn(result, operation));
-      if (operation === 'create') ctx.status = 201;
+  const serve =
+    (run: (call: AcpCall) => Promise<Answer>, feature?: Feature): RouterMiddleware =>
+    async (ctx) => {
+      const { status, body, replayed } = await run(await admit(api, ctx, feature));
+      if (replayed) ctx.set('Idempotent-Replayed', 'true');
+      ctx.status = status;
+      ctx.body = body;
     };
-  }
+  const session = (operation: Operation): RouterMiddleware => serve((call) => sessions.run(operation, call));
+  const cart = (operation: keyof typeof carts): RouterMiddleware =>
+    serve(carts[operation], (version) => version.hasCarts);
+  const errors = writingErrors(acpError);
 
-  return new Router({ prefix: '/checkout_sessions' })
-    .post(
-      '/',
-      write('create', createRequest, ({ caller, version }, request, idempotency) =>
-        checkouts.create({ caller, protocol: 'acp', version }, request, idempotency),
-      ),
-    )
-    .post('/:id', write('update', updateRequest, checkouts.update.bind(checkouts)))
-    .post('/:id/complete', write('complete', completeRequest, checkouts.complete.bind(checkouts)))
-    .post('/:id/cancel', write('cancel', cancelRequest, checkouts.cancel.bind(checkouts)))
-    .get('/:id', async (ctx) => {
-      const checkout = await checkouts.get(await targetOf(ctx));
-      if (!checkout) throw notFound();
-      answer(ctx, checkout);
+  return new Router()
+    .post('/checkout_sessions', errors, session('create'))
+    .get('/checkout_sessions/:id', errors, session('get'))
+    .post('/checkout_sessions/:id', errors, session('update'))
+    .post('/checkout_sessions/:id/complete', errors, session('complete'))
+    .post('/checkout_sessions/:id/cancel', errors, session('cancel'))
+    .post('/carts', errors, cart('create'))
+    .get('/carts/:id', errors, cart('get'))
+    .put('/carts/:id', errors, cart('replace'))
+    .post('/carts/:id/cancel', errors, cart('cancel'))
+    .get('/.well-known/acp.json', (ctx) => {
+      ctx.set('Cache-Control', 'public, max-age=3600');
+      ctx.body = discoveryOf(api.shop);
     });
 }
 
-function versionIn(ctx: RouterContext): string {
-  const version = ctx.get('API-Version');
-  if (VERSIONS.includes(version)) return version;
-  const code = version ? 'unsupported_api_version' : 'missing_api_version';
-  throw new HttpError(400, code, `Send API-Version with one of: ${VERSIONS.join(', ')}.`, {
-    param: 'API-Version',
-  });
+async function admit(api: Api, ctx: RouterContext, feature?: Feature): Promise<AcpCall> {
+  const key = idempotencyKeyIn(ctx);
+  const agent = await authenticateAgent(api, ctx);
+  const version = negotiate(ctx.get('API-Version'), agent, 'API-Version', feature);
+  const input = await readJson(ctx);
+  const signed = { signature: ctx.get('Signature'), timestamp: ctx.get('Timestamp') };
+  checkSignature(agent, api.secret, { ...signed, input, bytes: await readBytes(ctx) });
+  if (!key && ctx.method === 'POST' && version.idempotency.isKeyRequired) {
+    const message = `ACP ${version.name} needs an Idempotency-Key on every POST.`;
+    throw new HttpError(400, 'idempotency_key_required', message, { param: 'Idempotency-Key' });
+  }
+  return { ctx, agent, version, id: ctx.params.id ?? '', input, key };
 }

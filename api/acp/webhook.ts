@@ -1,34 +1,32 @@
+import type { Shop } from '../../src/config/shop.ts';
 import type { WebhookFormat } from '../../src/notices/webhook-courier.ts';
-import type { OrderStatus } from '../../src/orders/order.ts';
 import { hmacHex } from '../../src/secrets/tokens.ts';
+import { orderDataOf } from './order.ts';
+import { findVersion } from './versions.ts';
 
-const STATUSES: Record<OrderStatus, string> = {
-  confirmed: 'confirmed',
-  partially_shipped: 'shipped',
-  shipped: 'shipped',
-  delivered: 'fulfilled',
-  canceled: 'canceled',
-};
+/** Writes an order's events in the version that opened its checkout. */
+export function acpWebhook({ name }: Pick<Shop, 'name'>): WebhookFormat {
+  const shopName =
+    name
+      .normalize('NFKD')
+      .replace(/\p{M}/gu, '')
+      .match(/[a-z\d]+/gi)
+      ?.join('_') ?? 'Merchant';
 
-export const acpWebhook: WebhookFormat = ({ id, event }, { checkout, status, refunds }, { secret }) => {
-  if (!secret) throw new Error('Every ACP caller is a registered agent, and so has a webhook secret');
-  const body = JSON.stringify({
-    type: event === 'created' ? 'order_create' : 'order_update',
-    data: {
-      type: 'order',
-      checkout_session_id: checkout.id,
-      permalink_url: checkout.order.permalinkUrl,
-      status: event === 'created' && status === 'confirmed' ? 'created' : STATUSES[status],
-      refunds: refunds
-        .filter((refund) => refund.status === 'succeeded')
-        .map(({ amount }) => ({ type: 'original_payment', amount })),
-    },
-  });
-  const headers = {
-    'Content-Type': 'application/json',
-    'Request-Id': id,
-    Timestamp: new Date().toISOString(),
-    'Merchant-Signature': hmacHex(secret, body),
+  return ({ id, event }, order, { secret, agent }) => {
+    const version = findVersion(order.checkout.origin.version, agent?.acpProfile);
+    if (!secret || !version) throw new Error('An ACP order has a known version, and its agent has a secret');
+    const { events, signs, headerPrefix } = version.webhook;
+    const body = JSON.stringify({ type: events[event], data: orderDataOf(order, event, version) });
+    const now = new Date();
+    const seconds = Math.floor(now.getTime() / 1000);
+    const headers = {
+      'Content-Type': 'application/json',
+      'Request-Id': id,
+      Timestamp: now.toISOString(),
+      [`${headerPrefix === 'shop_name' ? shopName : headerPrefix}-Signature`]:
+        signs === 'body' ? hmacHex(secret, body) : `t=${seconds},v1=${hmacHex(secret, `${seconds}.${body}`)}`,
+    };
+    return Promise.resolve({ headers, body });
   };
-  return Promise.resolve({ headers, body });
-};
+}

@@ -1,27 +1,16 @@
+import type { Checkout } from '../../src/checkout/checkout.ts';
 import { type Order, refundable, refunded } from '../../src/orders/order.ts';
 import { selectedOption } from '../../src/pricing/quote.ts';
+import { merchantNotesOf } from '../acp/extras.ts';
 import { timeOf } from './route.ts';
 
 export function orderView(order: Order): { id: string } & Record<string, unknown> {
-  const { id: checkoutId, origin, request, quote } = order.checkout;
-  const option = selectedOption(quote);
   return {
     id: order.id,
-    checkout_session_id: checkoutId,
+    checkout_session_id: order.checkout.id,
     status: order.status,
-    currency: quote.currency,
-    total: quote.totals.total,
-    totals: snakeCased(quote.totals),
-    agent_id: origin.caller,
-    protocol: `${origin.protocol}/${origin.version}`,
     permalink_url: order.checkout.order.permalinkUrl,
-    buyer: snakeCased(request.buyer),
-    recipient: snakeCased(request.recipient),
-    address: snakeCased(request.address),
-    billing_address: snakeCased(request.billingAddress),
-    fulfillment: option && { id: option.id, type: option.type, title: option.title },
-    lines: quote.lines.map(snakeCased),
-    discounts: quote.discounts.map(({ code, amount }) => ({ code, amount })),
+    ...purchaseView(order.checkout),
     payment: { ...order.payment, refunded: refunded(order), refundable: refundable(order) },
     shipments: order.shipments.map(({ lines, shippedAt, deliveredAt, ...shipment }) => ({
       ...snakeCased(shipment),
@@ -34,6 +23,26 @@ export function orderView(order: Order): { id: string } & Record<string, unknown
     cancel_reason: order.cancellation?.reason,
     created_at: timeOf(order.createdAt),
     updated_at: timeOf(order.updatedAt),
+  };
+}
+
+/** What is being bought, by whom and for how much. */
+export function purchaseView({ origin, request, quote }: Checkout): object {
+  const option = selectedOption(quote);
+  return {
+    currency: quote.currency,
+    total: quote.totals.total,
+    totals: snakeCased(quote.totals),
+    agent_id: origin.caller,
+    protocol: `${origin.protocol}/${origin.version}`,
+    buyer: snakeCased(request.buyer),
+    recipient: snakeCased(request.recipient),
+    address: snakeCased(request.address),
+    billing_address: snakeCased(request.billingAddress),
+    fulfillment: option && { id: option.id, type: option.type, title: option.title },
+    lines: quote.lines.map(snakeCased),
+    discounts: quote.discounts.map(({ code, amount }) => ({ code, amount })),
+    ...merchantNotesOf(request),
   };
 }
 

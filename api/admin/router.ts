@@ -9,6 +9,8 @@ import { audited } from './auditing.ts';
 import { inventoryRoutes } from './inventory.ts';
 import { operatorRoutes } from './operators.ts';
 import { orderExportRoutes } from './order-export.ts';
+import { checkoutRoutes } from './checkouts.ts';
+import { feedRoutes } from './feeds.ts';
 import { orderRoutes } from './orders.ts';
 import { pauseRoutes } from './pauses.ts';
 import { actionOf, perform } from './perform.ts';
@@ -24,7 +26,9 @@ export const adminRoutes: AdminRoute[] = [
   ...inventoryRoutes,
   ...pauseRoutes,
   ...agentRoutes,
+  ...feedRoutes,
   ...operatorRoutes,
+  ...checkoutRoutes,
   ...orderRoutes,
   ...orderExportRoutes,
   ...attentionRoutes,

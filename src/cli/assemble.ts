@@ -66,7 +66,7 @@ export async function assemble({
   const recommender = new Recommender(database.read, catalogIndex, log);
   const suggestionTracking = new SuggestionTracking(database, log);
 
-  const formats = { acp: acpWebhook };
+  const formats = { acp: acpWebhook(shop) };
   const couriers = [
     ...(mailer ? [new EmailCourier(shop, mailer)] : []),
     new WebhookCourier({ database, outbound, formats, secret, shopWide, timeoutMs: shop.webhooks.timeout }),

@@ -9,6 +9,7 @@ import { ordersCommand } from './orders.ts';
 import { runsCommand } from './runs.ts';
 import { explainCommand, reconcileCommand, replayCommand } from './inspection.ts';
 import { keysCommand } from './keys.ts';
+import { feedCommand } from './feed.ts';
 import { sandboxPspCommand } from './sandbox-psp.ts';
 import { devCommand, serveCommand } from './servers.ts';
 
@@ -29,6 +30,7 @@ program.addCommand(explainCommand());
 program.addCommand(replayCommand());
 program.addCommand(reconcileCommand());
 program.addCommand(keysCommand());
+program.addCommand(feedCommand());
 program.addCommand(sandboxPspCommand());
 
 try {

@@ -3,6 +3,7 @@ import { agentsSchema } from '../agents/settings.ts';
 import { cartsSchema } from '../carts/settings.ts';
 import { mailSchema } from '../mail/settings.ts';
 import { catalogSchema } from '../catalog/import/settings.ts';
+import { feedsSchema } from '../feeds/settings.ts';
 import { isCurrency } from '../money/currency.ts';
 import { orderExportSchema } from '../order-export/settings.ts';
 import { duration, webUrl } from './fields.ts';
@@ -39,6 +40,7 @@ const settings = z.strictObject({
       acquirer: z.strictObject({ bin: z.string(), country, merchantId: z.string() }).optional(),
     })
     .prefault({}),
+  feeds: feedsSchema,
   webhooks: z
     .strictObject({
       url: webUrl.optional(),

@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 
 export interface Received {
+  method: string;
   path: string;
   headers: IncomingHttpHeaders;
   raw: string;
@@ -18,6 +19,7 @@ export async function startReceiver() {
     const raw = await text(request).catch(() => undefined);
     if (raw === undefined) return;
     const delivery = {
+      method: request.method ?? '',
       path: request.url ?? '',
       headers: request.headers,
       raw,
@@ -26,7 +28,9 @@ export async function startReceiver() {
     };
     receiver.requests.push(delivery);
     delivery.status = await receiver.answer(delivery);
-    response.writeHead(delivery.status, { 'Content-Type': 'application/json' }).end('{"received":true}');
+    response
+      .writeHead(delivery.status, { 'Content-Type': 'application/json' })
+      .end(JSON.stringify(receiver.reply(delivery)));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
@@ -34,6 +38,7 @@ export async function startReceiver() {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/webhooks`,
     requests: [] as Received[],
     answer: (() => 200) as (delivery: Received) => number | Promise<number>,
+    reply: (() => ({ received: true })) as (delivery: Received) => object,
     /** The deliveries that mention an id and were answered 200, in order. */
     accepted: (id: string) =>
       receiver.requests.filter(({ raw, status }) => status === 200 && raw.includes(id)),

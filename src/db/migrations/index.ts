@@ -4,6 +4,7 @@ import { carts } from './carts.ts';
 import { catalog } from './catalog.ts';
 import { commerce } from './commerce.ts';
 import { discovery } from './discovery.ts';
+import { feeds } from './feeds.ts';
 import { operations } from './operations.ts';
 
-export const migrations: Migration[] = [catalog, commerce, agents, discovery, carts, operations];
+export const migrations: Migration[] = [catalog, commerce, agents, discovery, carts, feeds, operations];
