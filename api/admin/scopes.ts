@@ -6,6 +6,7 @@ const AREAS: Record<string, Area> = {
   products: 'catalog',
   inventory: 'catalog',
   recommendations: 'catalog',
+  checkouts: 'orders',
   orders: 'orders',
   order_feed: 'orders',
   order_export: 'orders',
