@@ -3,6 +3,7 @@ import type { Address } from '../checkout/checkout.ts';
 import type { Amount, Rate } from '../money/arithmetic.ts';
 import { type Area, countryCode, regionCode } from '../pricing/places.ts';
 import { DIGITAL_OPTION_ID } from '../pricing/quote.ts';
+import { EXEMPT_CLASS, STANDARD_CLASS } from '../pricing/tax.ts';
 import { allDifferent, instant, money, percent } from './fields.ts';
 
 export interface TaxRate extends Area {
@@ -81,7 +82,10 @@ export const taxSchema: z.ZodType<TaxRules> = z.strictObject({
       withKnownRegion(
         z.strictObject({
           ...areaFields,
-          class: z.string().default('standard'),
+          class: z
+            .string()
+            .refine((name) => name !== EXEMPT_CLASS, 'The class exempt is never taxed, and takes no rate')
+            .default(STANDARD_CLASS),
           percent,
           shipping: z.boolean().default(false),
         }),
@@ -108,6 +112,17 @@ const location = withKnownRegion(
   }),
 );
 
+function areAllReachable(bands: ShippingMethod['bands']): boolean {
+  return bands.every(({ upToGrams = Infinity, upToValue = Infinity }, index) =>
+    bands
+      .slice(0, index)
+      .every(
+        (earlier) =>
+          (earlier.upToGrams ?? Infinity) < upToGrams || (earlier.upToValue ?? Infinity) < upToValue,
+      ),
+  );
+}
+
 export function shippingSchema(currency: string): z.ZodType<ShippingRules> {
   const amount = money(currency);
   const band = z.strictObject({
@@ -132,7 +147,11 @@ export function shippingSchema(currency: string): z.ZodType<ShippingRules> {
       to: z.array(area).min(1).optional(),
       location: location.optional(),
       price: amount.optional(),
-      bands: z.array(band).min(1).optional(),
+      bands: z
+        .array(band)
+        .min(1)
+        .refine(areAllReachable, 'A band is hidden by a wider one before it: list the smallest first')
+        .optional(),
       freeFrom: amount.optional(),
     })
     .refine(
@@ -168,7 +187,12 @@ export function discountsSchema(currency: string): z.ZodType<DiscountCode[]> {
     terms.extend({ type: z.literal('free_shipping') }),
   ]);
   return z
-    .array(discount)
+    .array(
+      discount.refine(({ startsAt = -Infinity, endsAt = Infinity }) => startsAt < endsAt, {
+        path: ['endsAt'],
+        error: 'It must end after it starts',
+      }),
+    )
     .refine(
       (discounts) => allDifferent(discounts, ({ code }) => code.toUpperCase()),
       'Codes match in any letter case, so each must differ by more than that',

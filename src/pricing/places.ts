@@ -71,6 +71,10 @@ export function isWithin(areas: readonly Area[], place: Place): boolean {
 }
 
 function matchesPostcode(pattern: string, { country, postcode = '' }: Place): boolean {
+  // The space matters in Britain, where PA2 0AB is not in PA20. It comes before the last three characters.
+  if (country === 'GB' && pattern.endsWith('*')) {
+    return postcode.replace(/\d[A-Z]{2}$/, ' $&').startsWith(pattern.slice(0, -1).toUpperCase());
+  }
   if (pattern.endsWith('*')) return postcode.startsWith(fold(pattern));
   // A ZIP+4 code lies inside its five-digit one.
   return fold(pattern) === postcode || (country === 'US' && fold(pattern) === postcode.slice(0, 5));
