@@ -14,6 +14,7 @@ import { providerEventsRouter } from './provider-events.ts';
 import { recommendationsRouter } from './recommendations.ts';
 import { loggingRequests } from './request-log.ts';
 import { Settlements } from './settlements.ts';
+import { ucpRouter } from './ucp/routes.ts';
 
 export function createApp(options: ApiOptions): Koa {
   const api: Api = {
@@ -25,6 +26,7 @@ export function createApp(options: ApiOptions): Koa {
   const routers = [
     acpRouter(api),
     acpMcpRouter(api),
+    ucpRouter(api),
     adminRouter(api),
     pagesRouter(api),
     providerEventsRouter(api),

@@ -10,6 +10,7 @@ import type { Outbox } from './notices/outbox.ts';
 import type { PaymentProvider } from './payments/provider.ts';
 import type { Recommender } from './recommendations/recommender.ts';
 import type { SuggestionTracking } from './recommendations/tracking.ts';
+import type { SigningKeys } from './signing/signing-keys.ts';
 
 /** What the API and the activities are given. src/cli/assemble.ts builds it. */
 export interface Services extends AgentRuntime {
@@ -23,6 +24,7 @@ export interface Services extends AgentRuntime {
   /** Undefined when mail is not set up. */
   mailer?: Mailer;
   links: BuyerLinks;
+  signingKeys: SigningKeys;
   search: Search;
   recommender: Recommender;
   suggestionTracking: SuggestionTracking;

@@ -19,6 +19,7 @@ import { recommendationRoutes } from './recommendations.ts';
 import { referenceRouter } from './reference/router.ts';
 import { type AdminRoute, Download } from './route.ts';
 import { runRoutes } from './runs.ts';
+import { signingKeyRoutes } from './signing-keys.ts';
 
 export const adminRoutes: AdminRoute[] = [
   ...productRoutes,
@@ -29,6 +30,7 @@ export const adminRoutes: AdminRoute[] = [
   ...feedRoutes,
   ...operatorRoutes,
   ...checkoutRoutes,
+  ...signingKeyRoutes,
   ...orderRoutes,
   ...orderExportRoutes,
   ...attentionRoutes,

@@ -17,14 +17,16 @@ const jsonSchemaValidator = new AjvJsonSchemaValidator();
 export function serverWith(
   { name, instructions }: { name: string; instructions?: string },
   tools: Tool[],
-  call: (name: string, args: Record<string, unknown>) => Promise<CallToolResult>,
+  call: (name: string, args: Record<string, unknown>, meta?: object) => Promise<CallToolResult>,
 ): McpServer {
   const server = new Server(
     { name, version: '1' },
     { capabilities: { tools: {} }, instructions, jsonSchemaValidator },
   );
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }) => call(params.name, params.arguments ?? {}));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
+    call(params.name, params.arguments ?? {}, params._meta),
+  );
   return server;
 }
 

@@ -6,9 +6,9 @@ import { asHttpError, setErrorStatus } from '../errors.ts';
 import { RPC, RpcError } from '../json-rpc.ts';
 import type { McpServer } from './sdk.ts';
 
-/** A tool as `tools/list` shows it. `call` gets its arguments unchecked. */
+/** A tool as `tools/list` shows it. `call` gets its arguments unchecked, and the request's `_meta`. */
 export interface McpTool<Caller> extends Tool {
-  call: (args: Record<string, unknown>, caller: Caller) => Promise<CallToolResult>;
+  call: (args: Record<string, unknown>, caller: Caller, meta?: object) => Promise<CallToolResult>;
 }
 
 export interface McpEndpoint<Caller> {
@@ -59,11 +59,11 @@ export function mcpEndpoint<Caller>(endpoint: McpEndpoint<Caller>): (ctx: Contex
       });
     // Loaded on first use, since the SDK would add a noticeable part to every start.
     const { serverWith, exchange } = await (sdk ??= import('./sdk.ts'));
-    const server = serverWith(endpoint, listing, (name, args) =>
+    const server = serverWith(endpoint, listing, (name, args, meta) =>
       guarded(async () => {
         const tool = tools.get(name);
         if (!tool) throw new RpcError(RPC.invalidParams, 'There is no such tool. Ask tools/list.');
-        return tool.call(args, caller);
+        return tool.call(args, caller, meta);
       }),
     );
     endpoint.extend?.(server, caller, guarded);

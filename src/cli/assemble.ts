@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { acpWebhook } from '../../api/acp/webhook.ts';
 import type { ApiOptions } from '../../api/context.ts';
 import { agentRuntime } from '../agents/runtime.ts';
+import { ucpWebhook } from '../../api/ucp/webhook.ts';
 import { CatalogIndex } from '../catalog/search/catalog-index.ts';
 import { embedderOf } from '../catalog/search/embedder.ts';
 import { Meanings } from '../catalog/search/meanings.ts';
@@ -22,6 +23,7 @@ import { chooseProvider } from '../payments/choose-provider.ts';
 import { Recommender } from '../recommendations/recommender.ts';
 import { SuggestionTracking } from '../recommendations/tracking.ts';
 import { parseKeyRing } from '../secrets/encryption-keys.ts';
+import { SigningKeys } from '../signing/signing-keys.ts';
 import { createClient, type TemporalTarget, temporalTargetOf } from '../temporal/client.ts';
 import { EncryptionCodec } from '../temporal/codec.ts';
 import { merchantCouriers } from './assemble-export.ts';
@@ -66,7 +68,8 @@ export async function assemble({
   const recommender = new Recommender(database.read, catalogIndex, log);
   const suggestionTracking = new SuggestionTracking(database, log);
 
-  const formats = { acp: acpWebhook(shop) };
+  const signingKeys = new SigningKeys(database, secret);
+  const formats = { acp: acpWebhook(shop), ucp: ucpWebhook(shop.publicUrl, signingKeys) };
   const couriers = [
     ...(mailer ? [new EmailCourier(shop, mailer)] : []),
     new WebhookCourier({ database, outbound, formats, secret, shopWide, timeoutMs: shop.webhooks.timeout }),
@@ -88,6 +91,7 @@ export async function assemble({
     outbound,
     outbox: new Outbox(database, couriers, shop.webhooks),
     mailer,
+    signingKeys,
     links: new BuyerLinks(shop.publicUrl, secret),
     search: new Search(database.read, catalogIndex, meanings),
     recommender,

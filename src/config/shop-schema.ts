@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { agentsSchema } from '../agents/settings.ts';
+import { ucpSchema } from '../access/ucp-settings.ts';
 import { cartsSchema } from '../carts/settings.ts';
 import { mailSchema } from '../mail/settings.ts';
 import { catalogSchema } from '../catalog/import/settings.ts';
@@ -20,6 +21,7 @@ const settings = z.strictObject({
   publicUrl: webUrl.transform((url) => url.replace(/\/+$/, '')).optional(),
   catalog: catalogSchema,
   links: z.strictObject({ terms: webUrl, privacy: webUrl, returns: webUrl.optional() }),
+  ucp: ucpSchema,
   carts: cartsSchema,
   orderExport: orderExportSchema,
   checkout: z

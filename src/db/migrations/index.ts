@@ -6,5 +6,6 @@ import { commerce } from './commerce.ts';
 import { discovery } from './discovery.ts';
 import { feeds } from './feeds.ts';
 import { operations } from './operations.ts';
+import { ucp } from './ucp.ts';
 
-export const migrations: Migration[] = [catalog, commerce, agents, discovery, carts, feeds, operations];
+export const migrations: Migration[] = [catalog, commerce, agents, discovery, carts, feeds, operations, ucp];
