@@ -21,7 +21,7 @@ export async function exchange(request: unknown, reply: (turn: Turn) => Promise<
     sendMessage: async ({ message }) => messageOf(await reply(turnOf(message))),
   };
   const { method, params } = (request ?? {}) as Request;
-  const isLegacy = isLegacyJsonRpcMethod(method as string);
+  const isLegacy = isLegacyJsonRpcMethod(method);
   const parts = params?.message?.parts;
   // UCP's examples tag some parts with `type`, where A2A 0.3 has `kind`.
   if (isLegacy && params?.message && Array.isArray(parts)) {

@@ -148,7 +148,7 @@ describe.each(VERSIONS)('UCP %s', (version) => {
       }
       await eventually(() => {
         const adjustments = receiver.accepted(order.id).at(-1)?.body.adjustments;
-        expect(adjustments).toContainEqual(expect.objectContaining({ type: 'refund', status: 'completed' }));
+        return adjustments?.some(({ type, status }: Json) => type === 'refund' && status === 'completed');
       });
       const bodies = receiver.accepted(order.id).map(({ body }) => body);
       if (!isJanuary(version)) bodies.push((await buyer.send('get_order', { id: order.id })).body);
