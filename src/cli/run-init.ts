@@ -29,7 +29,7 @@ Start the shop:
 
   ${commandLine(['dev', '--shop', folder], data)}
 
-Then, from another terminal${catalog ? '' : ', import a catalog and'} make a purchase:
+Then, from another terminal, ${catalog ? '' : 'import a catalog and '}make a purchase:
 ${catalog ? '' : `\n  ${commandLine(['catalog', 'import', 'FILE'], data)}`}
   ${commandLine(['buy', ...destinationFlags(answers)], data)}`);
 }

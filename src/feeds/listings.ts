@@ -38,7 +38,7 @@ export async function* listingPages(sql: Sql, shop: ShopConfig): AsyncGenerator<
   let after: string | undefined = '';
   while (after !== undefined) {
     const rows: ProductRow[] = await sql<ProductRow>`
-      SELECT stock, reserved, document FROM products
+      SELECT * FROM catalog_rows
       WHERE id > ${after} AND family_id IS NULL ORDER BY id LIMIT ${PAGE_SIZE}`;
     const products = rows.map(productOf);
     const variants = await variantsOf(sql, products);
@@ -59,7 +59,7 @@ async function variantsOf(sql: Sql, products: StoredProduct[]): Promise<Map<stri
   if (ids.length === 0) return families;
   for (const id of ids) families.set(id, []);
   const rows = await sql<ProductRow>`
-    SELECT stock, reserved, document FROM products WHERE family_id IN (${ids}) ORDER BY family_id, id`;
+    SELECT * FROM catalog_rows WHERE family_id IN (${ids}) ORDER BY family_id, id`;
   for (const variant of rows.map(productOf) as Stocked[]) families.get(variant.familyId)?.push(variant);
   return families;
 }
@@ -100,5 +100,5 @@ function priceOf(product: Stocked, now: number): Pick<Offer, 'price' | 'sale'> {
 
 function availabilityOf(product: Stocked): Offer['availability'] {
   if (availableUnits({ ...product, backorder: false }) > 0) return 'in_stock';
-  return product.backorder ? 'backorder' : 'out_of_stock';
+  return availableUnits(product) > 0 ? 'backorder' : 'out_of_stock';
 }

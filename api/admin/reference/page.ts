@@ -30,7 +30,7 @@ export function referencePage({ info, paths }: OpenApiDocument): Html {
     })),
   );
   const tags = [...new Set(operations.map(({ operation }) => operation.tags[0]))];
-  const heading = (tag: string): string => tag.charAt(0).toUpperCase() + tag.slice(1).replaceAll('_', ' ');
+  const heading = (tag: string): string => tag.charAt(0).toUpperCase() + tag.slice(1).replace(/[_-]/g, ' ');
   const section = (tag: string): Html =>
     html`<h2 id="${tag}">${heading(tag)}</h2>
       ${operations.filter(({ operation }) => operation.tags[0] === tag).map(article)}`;
