@@ -2,6 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import type { Sql } from '../../db/database.ts';
 import { catalogRevision } from '../revision-store.ts';
+import type { StockHints } from './filters.ts';
 import { Refresher } from './refresher.ts';
 import { countProducts, everyProduct, findSoldOut } from './search-store.ts';
 import { buildSnapshot, type Offer, type Snapshot } from './snapshot.ts';
@@ -10,9 +11,10 @@ const CHECK_EVERY_MS = 1000;
 const LARGE_CATALOG = 20_000;
 
 /** Keeps a snapshot of the catalog in memory, and replaces it in the background when the catalog changes. */
-export class CatalogIndex {
+export class CatalogIndex implements StockHints {
   private built: { revision: string; snapshot: Snapshot } | undefined;
   private soldOut: ReadonlySet<string> = new Set();
+  private shortages: { snapshot: Snapshot; soldOut: ReadonlySet<string>; bySlot: Uint8Array } | undefined;
   private readonly rebuild: Refresher;
   private readonly recount: Refresher;
 
@@ -54,6 +56,16 @@ export class CatalogIndex {
   /** As of the last count. It spares reading what is long sold out; the database has the last word. */
   seemsInStock({ id, backorder }: Offer): boolean {
     return backorder || !this.soldOut.has(id);
+  }
+
+  shortagesIn(snapshot: Snapshot): Uint8Array {
+    const { soldOut } = this;
+    if (this.shortages?.snapshot !== snapshot || this.shortages.soldOut !== soldOut) {
+      const bySlot = new Uint8Array(snapshot.entries.length);
+      for (const id of soldOut) bySlot[snapshot.slots.get(id) ?? 0] = 1;
+      this.shortages = { snapshot, soldOut, bySlot };
+    }
+    return this.shortages.bySlot;
   }
 
   async close(): Promise<void> {

@@ -1,11 +1,11 @@
 import type { Sql } from '../../db/database.ts';
 import { availableUnits, type Stocked } from '../product.ts';
 import type { CatalogIndex } from './catalog-index.ts';
-import { categoryTest, type Filters, hasFilters, offerTest } from './filters.ts';
+import { categoryTest, type Filters, listingTest, offerTest } from './filters.ts';
 import { findListings, type Listing } from './listings.ts';
 import type { Meanings } from './meanings.ts';
 import { bestFirst, take } from './ranking.ts';
-import type { Offer, Snapshot } from './snapshot.ts';
+import type { Snapshot } from './snapshot.ts';
 import type { TextMatch } from './text-index.ts';
 
 export const MAX_PAGE_SIZE = 100;
@@ -57,14 +57,7 @@ export class Search {
     const snapshot = await this.index.current();
     const inCategory = categoryTest(question);
     const fits = offerTest(question, now);
-    const seemsToFit = (offer: Offer): boolean =>
-      fits(offer) && (!question.inStock || this.index.seemsInStock(offer));
-    const needsLook = hasFilters(question);
-    const isWanted = (slot: number): boolean => {
-      if (!needsLook) return snapshot.titleLengths[slot] !== 0;
-      const entry = snapshot.entries[slot];
-      return entry !== undefined && inCategory(entry.category) && entry.offers.some(seemsToFit);
-    };
+    const isWanted = listingTest(snapshot, this.index, question, now);
     const { slots, scores, isPartial, usedEmbeddings } = await this.match(snapshot, query, isWanted);
 
     const total = slots.length;
@@ -89,7 +82,7 @@ export class Search {
     query: string,
     isWanted: (slot: number) => boolean,
   ): Promise<Matches> {
-    const { entries, titleLengths, text } = snapshot;
+    const { entries, columns, text } = snapshot;
     const everything = (): TextMatch => ({
       scores: new Float32Array(entries.length).fill(1),
       isPartial: false,
@@ -101,7 +94,7 @@ export class Search {
       let score = scores[slot] ?? 0;
       if (score === 0 || !isWanted(slot)) continue;
       // Of two titles with the same words, the shorter is more likely the thing itself than an accessory for it.
-      if (query) scores[slot] = score *= 1 + 4 / (20 + (titleLengths[slot] ?? 0));
+      if (query) scores[slot] = score *= 1 + 4 / (20 + (columns.titleLengths[slot] ?? 0));
       highest = Math.max(highest, score);
       slots.push(slot);
     }

@@ -1,4 +1,5 @@
 import type { Product, Sellable } from '../product.ts';
+import { type Columns, columnsOf } from './columns.ts';
 import type { Pace } from './pace.ts';
 import { Field, type TextIndex, TextIndexBuilder } from './text-index.ts';
 import { codeOf, wordsOf } from './words.ts';
@@ -22,8 +23,7 @@ export interface Snapshot {
   entries: readonly Entry[];
   /** By the id of a plain product, a family or a variant. */
   slots: ReadonlyMap<string, number>;
-  /** By slot, in characters. Zero for a listing that is off sale. */
-  titleLengths: Uint16Array;
+  columns: Columns;
   text: TextIndex;
 }
 
@@ -36,7 +36,6 @@ export async function buildSnapshot(
   const slots = new Map<string, number>();
   const onSale = new Set<Entry>();
   const text = new TextIndexBuilder();
-  const categories = new Map<string | undefined, string | undefined>();
   const combinations = new Map<string, Sellable['optionValues']>();
 
   // One object for each combination of option values, so that a filter judges it once.
@@ -53,8 +52,7 @@ export async function buildSnapshot(
     slots.set(id, slot).set(product.id, slot);
     if (product.id === id) {
       entry.title = product.title;
-      if (!categories.has(product.category)) categories.set(product.category, product.category);
-      entry.category = categories.get(product.category);
+      entry.category = product.category;
       if (product.active) onSale.add(entry);
     }
     if (product.active) {
@@ -73,14 +71,17 @@ export async function buildSnapshot(
     }
     await pace();
   }
-  const titleLengths = new Uint16Array(entries.length);
   for (const [slot, entry] of entries.entries()) {
     // A copy has none of the spare room that `push` leaves.
     entry.offers = onSale.has(entry) ? entry.offers.slice() : [];
-    if (entry.offers.length > 0) titleLengths[slot] = Math.min(1 + entry.title.length, 1000);
     if (slot % 1024 === 0) await pace();
   }
-  return { entries, slots, titleLengths, text: await text.finish(entries.length, pace) };
+  return {
+    entries,
+    slots,
+    columns: await columnsOf(entries, pace),
+    text: await text.finish(entries.length, pace),
+  };
 }
 
 function indexListing(text: TextIndexBuilder, slot: number, product: Product): void {
