@@ -7,6 +7,7 @@ import {
   WorkflowUpdateFailedError,
 } from '@temporalio/client';
 import { ApplicationFailure, type UpdateDefinition } from '@temporalio/common';
+import { withLateSuggestions } from '../src/agents/checkout-advice.ts';
 import { findClosedCheckout } from '../src/checkout/checkout-store.ts';
 import type { Checkout, CheckoutPatch, CheckoutRequest, Origin } from '../src/checkout/checkout.ts';
 import { areSalesPaused } from '../src/controls/pause-store.ts';
@@ -126,7 +127,7 @@ export class Checkouts {
   /** A stranger's checkout is as absent as one that never was. */
   async get({ id, caller }: CheckoutRef): Promise<Checkout | undefined> {
     const checkout = await this.find(id);
-    return checkout?.origin.caller === caller ? checkout : undefined;
+    return checkout?.origin.caller === caller ? withLateSuggestions(this.services, checkout) : undefined;
   }
 
   /** For the operator, and for a buyer whose signed link has been checked. */

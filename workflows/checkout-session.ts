@@ -79,7 +79,8 @@ export class CheckoutSession {
 
   question(request: CheckoutRequest): QuoteQuestion {
     const shown = this.current?.quote.lines.map((line) => line.productId) ?? [];
-    return { checkoutId: this.start.id, request, shown };
+    const { id: checkoutId, origin } = this.start;
+    return { checkoutId, request, shown, offers: this.current?.quote.offers, customerId: origin.customerId };
   }
 
   /** The total that a caller could have seen when it sent a call. A later one was not agreed to. */
@@ -87,7 +88,7 @@ export class CheckoutSession {
     return (this.totals.findLast(({ since }) => since < time) ?? this.totals[0])?.total ?? 0;
   }
 
-  accept(request: CheckoutRequest, quote: Quote): void {
+  accept(request: CheckoutRequest, quote: Quote, suggestions = this.current?.suggestions): void {
     const { id, origin, continueUrl, expiresAfterMs } = this.start;
     const { createdAt } = this;
     this.totals.push({ total: quote.totals.total, since: quote.quotedAt });
@@ -97,6 +98,7 @@ export class CheckoutSession {
       status: this.challenge ? 'challenged' : statusBeforePayment(quote),
       request,
       quote,
+      suggestions,
       challenge: this.challenge && this.current?.challenge,
       continueUrl,
       createdAt,

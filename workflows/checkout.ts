@@ -64,7 +64,7 @@ async function revise(session: CheckoutSession, request: CheckoutRequest): Promi
   if (session.challenge && !isSamePurchase(session.checkout.quote, priced.quote)) {
     await abandonChallenge(session, 'the checkout changed');
   }
-  session.accept(request, priced.quote);
+  session.accept(request, priced.quote, priced.suggestions);
   return { kind: 'ok', checkout: session.checkout };
 }
 

@@ -15,6 +15,7 @@ import { orderRoutes } from './orders.ts';
 import { pauseRoutes } from './pauses.ts';
 import { actionOf, perform } from './perform.ts';
 import { productRoutes } from './products.ts';
+import { promotionRoutes } from './promotions.ts';
 import { recommendationRoutes } from './recommendations.ts';
 import { referenceRouter } from './reference/router.ts';
 import { type AdminRoute, Download } from './route.ts';
@@ -23,6 +24,7 @@ import { signingKeyRoutes } from './signing-keys.ts';
 
 export const adminRoutes: AdminRoute[] = [
   ...productRoutes,
+  ...promotionRoutes,
   ...recommendationRoutes,
   ...inventoryRoutes,
   ...pauseRoutes,

@@ -1,6 +1,7 @@
 import type { Client } from '@temporalio/client';
 import type { Logger } from 'pino';
 import type { Database } from '../db/database.ts';
+import { Demand } from '../promotions/demand.ts';
 import { ModelRouter } from './models/router.ts';
 import { Runs } from './runs/runs.ts';
 import type { AgentSettings } from './settings.ts';
@@ -13,6 +14,7 @@ export interface AgentRuntime {
   toolbox: Toolbox;
   traces: Traces;
   runs: Runs;
+  demand: Demand;
 }
 
 export function agentRuntime(
@@ -23,5 +25,11 @@ export function agentRuntime(
 ): AgentRuntime {
   const traces = new Traces(database, settings, log);
   const models = new ModelRouter(settings.models, process.env);
-  return { models, traces, toolbox: new Toolbox(traces), runs: new Runs(client) };
+  return {
+    models,
+    traces,
+    toolbox: new Toolbox(traces),
+    runs: new Runs(client),
+    demand: new Demand(database.read),
+  };
 }

@@ -28,6 +28,8 @@ const modelSchema = z.strictObject({
 export const agentsSchema = z
   .strictObject({
     models: z.array(modelSchema).default([]),
+    /** Whether a checkout comes with suggestions. */
+    suggestions: z.boolean().default(true),
     deadline: duration.prefault('150ms'),
     budget: budgetSchema
       .partial()

@@ -75,12 +75,22 @@ export type Setback =
   | { kind: 'declined'; code: DeclineCode | 'challenge_expired' }
   | { kind: 'total_changed'; previousTotal: Amount };
 
+/** A product to offer beside the cart. */
+export interface Suggested {
+  productId: string;
+  familyId?: string;
+  title: string;
+  price: Amount;
+  reason: string;
+}
+
 export interface Checkout {
   id: string;
   origin: Origin;
   status: CheckoutStatus;
   request: CheckoutRequest;
   quote: Quote;
+  suggestions?: Suggested[];
   setback?: Setback;
   challenge?: Challenge;
   order?: { id: string; permalinkUrl: string };

@@ -5,7 +5,7 @@ import type { Sql } from '../db/database.ts';
 import { MAX_AMOUNT, sum } from '../money/arithmetic.ts';
 import { findCode } from '../pricing/discounts.ts';
 import { price, type PricedItem } from '../pricing/price.ts';
-import type { Quote, Refusal } from '../pricing/quote.ts';
+import type { Offer, Quote, Refusal } from '../pricing/quote.ts';
 import type { CheckoutRequest } from './checkout.ts';
 import { findReserved, findUsedUpCodes } from './reservation-store.ts';
 
@@ -17,13 +17,16 @@ export interface QuoteQuestion {
   request: CheckoutRequest;
   /** Products that the caller has been shown here. One of them that goes off sale is out of stock, not unknown. */
   shown: string[];
+  offers?: Offer[];
+  /** A signed-in buyer, whose history may shape suggestions. */
+  customerId?: string;
 }
 
 export type Quoted = { kind: 'quoted'; quote: Quote } | { kind: 'refused'; refusal: Refusal };
 
 /** Gathers the facts that pricing needs from the database, and prices the request. */
 export async function quoteRequest(sql: Sql, rules: PricingRules, question: QuoteQuestion): Promise<Quoted> {
-  const { checkoutId, request, shown } = question;
+  const { checkoutId, request, shown, offers } = question;
   const now = Date.now();
   const products = await findStockFor(
     sql,
@@ -57,7 +60,7 @@ export async function quoteRequest(sql: Sql, rules: PricingRules, question: Quot
 
   const codes = (request.discountCodes ?? []).flatMap((code) => findCode(rules.discounts, code) ?? []);
   const usedUpCodes = await findUsedUpCodes(sql, checkoutId, codes);
-  return { kind: 'quoted', quote: price(rules, request, { items, usedUpCodes, now }) };
+  return { kind: 'quoted', quote: price(rules, request, { items, offers, usedUpCodes, now }) };
 }
 
 /** Products as one checkout sees them: only other checkouts' reservations count against it. */

@@ -4,6 +4,7 @@ import type { Amount, Rate } from '../money/arithmetic.ts';
 import { type Area, countryCode, regionCode } from '../pricing/places.ts';
 import { DIGITAL_OPTION_ID } from '../pricing/quote.ts';
 import { EXEMPT_CLASS, STANDARD_CLASS } from '../pricing/tax.ts';
+import type { PromotionRules } from '../promotions/settings.ts';
 import { allDifferent, instant, money, percent } from './fields.ts';
 
 export interface TaxRate extends Area {
@@ -51,6 +52,7 @@ export interface PricingRules {
   tax: TaxRules;
   shipping: ShippingRules;
   discounts: DiscountCode[];
+  promotions: PromotionRules;
 }
 
 export const country = z

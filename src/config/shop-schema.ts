@@ -7,6 +7,7 @@ import { catalogSchema } from '../catalog/import/settings.ts';
 import { feedsSchema } from '../feeds/settings.ts';
 import { isCurrency } from '../money/currency.ts';
 import { orderExportSchema } from '../order-export/settings.ts';
+import { promotionsSchema } from '../promotions/settings.ts';
 import { duration, webUrl } from './fields.ts';
 import { country, discountsSchema, type PricingRules, shippingSchema, taxSchema } from './pricing-schema.ts';
 
@@ -58,6 +59,7 @@ export type ShopConfig = z.output<typeof settings> & PricingRules;
 export function shopSchema(currency: string): z.ZodType<ShopConfig> {
   return settings.extend({
     tax: taxSchema,
+    promotions: promotionsSchema,
     shipping: shippingSchema(currency).prefault({ options: [] }),
     discounts: discountsSchema(currency).prefault([]),
   });

@@ -45,32 +45,38 @@ function whyNot(discount: DiscountCode, facts: CodeFacts): RejectedCode['reason'
   return undefined;
 }
 
-/** Codes compound: each takes from what the ones before it left, so nothing goes below zero. */
+/** Codes compound: each takes from what the ones before it left, and never takes a line below its floor. */
 export function discountGoods(
   codes: readonly DiscountCode[],
   subtotals: readonly Amount[],
+  floors: readonly Amount[] = [],
 ): AppliedDiscount[] {
   let left = [...subtotals];
   return codes.map((discount) => {
-    const amount = amountOff(
+    const shares = sharesOf(
       discount,
-      sum(left, (each) => each),
+      left,
+      left.map((each, line) => each - (floors[line] ?? 0)),
     );
-    const shares = allocate(amount, left);
     left = left.map((each, line) => each - (shares[line] ?? 0));
     return {
       code: discount.code,
       title: discount.title ?? discount.code,
       type: discount.type,
-      amount,
+      amount: total(shares),
       shares,
     };
   });
 }
 
-function amountOff(discount: DiscountCode, goods: Amount): Amount {
-  if (discount.type === 'percent') return scale(goods, discount.percent, WHOLE);
-  return discount.type === 'fixed' ? Math.min(discount.amount, goods) : 0;
+function sharesOf(discount: DiscountCode, left: Amount[], aboveFloor: Amount[]): Amount[] {
+  if (discount.type === 'fixed') return allocate(Math.min(discount.amount, total(aboveFloor)), aboveFloor);
+  const amount = discount.type === 'percent' ? scale(total(left), discount.percent, WHOLE) : 0;
+  return allocate(amount, left).map((share, line) => Math.min(share, aboveFloor[line] ?? 0));
+}
+
+function total(amounts: readonly Amount[]): Amount {
+  return sum(amounts, (each) => each);
 }
 
 /** The first free-shipping code takes the whole price of the selected option. */

@@ -2,10 +2,18 @@ import { availableUnits, priceAt, type Stocked } from '../catalog/product.ts';
 import { type CheckoutRequest, emailOf, type Item } from '../checkout/checkout.ts';
 import type { PricingRules } from '../config/pricing-schema.ts';
 import { sum } from '../money/arithmetic.ts';
+import { unitTerms } from '../promotions/floor.ts';
 import { placeProblems } from './address-check.ts';
 import { discountGoods, discountShipping, screenCodes } from './discounts.ts';
 import { type Area, placeOf } from './places.ts';
-import { DIGITAL_OPTION_ID, type FulfillmentOption, type Line, type Problem, type Quote } from './quote.ts';
+import {
+  DIGITAL_OPTION_ID,
+  type FulfillmentOption,
+  type Line,
+  type Offer,
+  type Problem,
+  type Quote,
+} from './quote.ts';
 import { chooseShipping, type ShippingChoice } from './shipping.ts';
 import { taxOnGoods, taxOnShipping } from './tax.ts';
 
@@ -26,23 +34,35 @@ export interface PricedItem extends Item {
 /** Everything that pricing reads from outside the request. */
 export interface PricingFacts {
   items: PricedItem[];
+  offers?: Offer[];
   usedUpCodes: ReadonlySet<string>;
   now: number;
 }
 
-/** Prices a request: goods, then discounts, then shipping, then tax on what is left. */
+/** Prices a request: goods, then promotions, then codes, then shipping, then tax on what is left. */
 export function price(rules: PricingRules, request: CheckoutRequest, facts: PricingFacts): Quote {
-  const { now } = facts;
+  const { offers, now } = facts;
   const priced = facts.items.map((item) => {
     const unitPrice = priceAt(item.product, now);
-    return { ...item, unitPrice, subtotal: unitPrice * item.quantity };
+    const offer = offers?.find(({ productId }) => productId === item.product.id);
+    const unit = unitTerms(rules, item.product, unitPrice, offer?.percent);
+    const { quantity } = item;
+    return {
+      ...item,
+      unitPrice,
+      subtotal: unitPrice * quantity,
+      promotion: unit.promotion * quantity,
+      floor: unit.floor * quantity,
+    };
   });
   const subtotal = sum(priced, (item) => item.subtotal);
+  const promotion = sum(priced, (item) => item.promotion);
 
   const codes = screenCodes(rules.discounts, request.discountCodes ?? [], { ...facts, subtotal });
   const onGoods = discountGoods(
     codes.accepted,
-    priced.map((item) => item.subtotal),
+    priced.map((item) => item.subtotal - item.promotion),
+    priced.map((item) => item.floor),
   );
   const items = priced.map((item, index) => ({
     ...item,
@@ -51,7 +71,7 @@ export function price(rules: PricingRules, request: CheckoutRequest, facts: Pric
 
   const physical = items.filter(({ product }) => !product.digital);
   const parcel = {
-    value: sum(physical, (item) => item.subtotal - item.discountShare),
+    value: sum(physical, (item) => item.subtotal - item.promotion - item.discountShare),
     weightGrams: sum(physical, ({ product, quantity }) => (product.weightGrams ?? 0) * quantity),
   };
   const shipping =
@@ -63,7 +83,7 @@ export function price(rules: PricingRules, request: CheckoutRequest, facts: Pric
   const taxedAt = taxAddress(request, shipping, physical.length > 0);
   const place = placeOf(taxedAt?.address);
   const lines = items.map(
-    ({ product, lineId, quantity, unitPrice, subtotal, discountShare }, index): Line => ({
+    ({ product, lineId, quantity, unitPrice, subtotal, promotion, discountShare }, index): Line => ({
       id: lineId ?? `li_${index + 1}`,
       productId: product.id,
       title: product.title,
@@ -72,16 +92,16 @@ export function price(rules: PricingRules, request: CheckoutRequest, facts: Pric
       quantity,
       unitPrice,
       subtotal,
-      promotion: 0,
+      promotion,
       discountShare,
-      ...taxOnGoods(rules.tax, place, product.taxClass, subtotal - discountShare),
+      ...taxOnGoods(rules.tax, place, product.taxClass, subtotal - promotion - discountShare),
     }),
   );
   const shippingPaid = fulfillment - (discount - sum(lines, (line) => line.discountShare));
   const taxes = [...lines, taxOnShipping(rules.tax, place, shippingPaid)];
   const tax = sum(taxes, (each) => each.tax);
   const includedTax = sum(taxes, (each) => each.includedTax);
-  const total = subtotal - discount + fulfillment + tax;
+  const total = subtotal - promotion - discount + fulfillment + tax;
 
   const hasDigital = physical.length < items.length;
   const problems = [
@@ -98,9 +118,10 @@ export function price(rules: PricingRules, request: CheckoutRequest, facts: Pric
     lines,
     options: hasDigital ? [...shipping.options, DIGITAL_OPTION] : shipping.options,
     selectedOptionId: shipping.selected?.id,
+    offers,
     discounts,
     rejectedCodes: codes.rejected,
-    totals: { subtotal, promotion: 0, discount, fulfillment, tax, includedTax, total },
+    totals: { subtotal, promotion, discount, fulfillment, tax, includedTax, total },
     problems,
     quotedAt: now,
   };

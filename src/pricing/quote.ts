@@ -8,11 +8,18 @@ export interface Quote {
   options: FulfillmentOption[];
   /** The option for the physical lines. Digital lines need no choice. */
   selectedOptionId?: string;
+  /** Every promotion that this checkout has been shown, which it keeps. */
+  offers?: Offer[];
   discounts: AppliedDiscount[];
   rejectedCodes: RejectedCode[];
   totals: Totals;
   problems: Problem[];
   quotedAt: number;
+}
+
+export interface Offer {
+  productId: string;
+  percent: number;
 }
 
 export interface Tax {

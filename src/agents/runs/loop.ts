@@ -40,6 +40,10 @@ export class AgentLoop {
     this.trace = openTrace(request);
   }
 
+  get facts(): unknown {
+    return this.brief.facts;
+  }
+
   async run(): Promise<Trace> {
     let state: State | undefined = { phase: 'perceive' };
     while (state) {

@@ -29,9 +29,10 @@ export async function runHere<Input, Facts, Answer>(
   agent: AgentDefinition<Input, Facts, Answer>,
   input: Input,
   options: RunOptions = {},
-): Promise<Trace & { result?: Answer }> {
+): Promise<Trace & { facts?: Facts; result?: Answer }> {
   const effects = { ...runEffects(services, () => agent), saveRun: () => Promise.resolve() };
-  const trace = await new AgentLoop(requestFor(services, agent.name, input, options), effects).run();
+  const loop = new AgentLoop(requestFor(services, agent.name, input, options), effects);
+  const trace = await loop.run();
   services.traces.record(trace);
-  return trace as Trace & { result?: Answer };
+  return { ...trace, facts: loop.facts as Facts | undefined, result: trace.result as Answer | undefined };
 }

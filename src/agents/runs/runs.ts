@@ -2,9 +2,13 @@ import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundErro
 import { AGENT_TASK_QUEUE, type Decision, DECISION_SIGNAL, RUN_WORKFLOW, type RunRequest } from './run.ts';
 
 const CALL_LIMIT_MS = 10_000;
+/** Bounds the model spending and the Temporal work that a flood of checkouts can cause in one process. */
+const MAX_LAUNCHED = 8;
 
 /** Starts and steers the runs that use a model. Each is a workflow whose id is the run's. */
 export class Runs {
+  private readonly launched = new Map<string, Promise<unknown>>();
+
   constructor(private readonly client: Client) {}
 
   /** An id is started once, however often it is sent. */
@@ -17,9 +21,19 @@ export class Runs {
     });
   }
 
-  /** Rejects when the run has not ended in time. It goes on regardless. */
-  async awaitEnd(id: string, withinMs: number): Promise<void> {
-    await this.client.withDeadline(Date.now() + withinMs, () => this.client.workflow.getHandle(id).result());
+  /** Starts a run that nobody watches, and settles when it ends. Undefined while too many of them are going. */
+  launch(request: RunRequest): Promise<unknown> | undefined {
+    const { id, budget } = request;
+    if (!this.launched.has(id) && this.launched.size < MAX_LAUNCHED) {
+      const deadline = Date.now() + budget.seconds * 1000 + CALL_LIMIT_MS;
+      const result = (): Promise<unknown> => this.client.workflow.getHandle(id).result();
+      const ended = this.start(request).then(() => this.client.withDeadline(deadline, result));
+      this.launched.set(
+        id,
+        ended.finally(() => this.launched.delete(id)),
+      );
+    }
+    return this.launched.get(id);
   }
 
   /** False when the run has already ended. */

@@ -6,6 +6,17 @@ import { commerce } from './commerce.ts';
 import { discovery } from './discovery.ts';
 import { feeds } from './feeds.ts';
 import { operations } from './operations.ts';
+import { promotions } from './promotions.ts';
 import { ucp } from './ucp.ts';
 
-export const migrations: Migration[] = [catalog, commerce, agents, discovery, carts, feeds, operations, ucp];
+export const migrations: Migration[] = [
+  catalog,
+  commerce,
+  agents,
+  promotions,
+  discovery,
+  carts,
+  feeds,
+  operations,
+  ucp,
+];
