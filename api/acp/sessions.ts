@@ -3,6 +3,7 @@ import type { Agent } from '../../src/access/agent.ts';
 import type { Checkout } from '../../src/checkout/checkout.ts';
 import type { Result } from '../checkouts.ts';
 import type { Api } from '../context.ts';
+import { showSuggestions } from '../suggestions.ts';
 import { notFound } from './errors.ts';
 import { Requests } from './requests.ts';
 import { checkoutIn, type Write } from './results.ts';
@@ -66,6 +67,7 @@ export class Sessions {
 
   private show(checkout: Checkout, { ctx, version }: AcpCall): object {
     ctx.state.checkoutId = checkout.id;
-    return sessionOf(checkout, this.api, version, ctx);
+    const metadata = version.hasMetadata ? showSuggestions(this.api, checkout) : undefined;
+    return { ...sessionOf(checkout, this.api, version, ctx), metadata };
   }
 }

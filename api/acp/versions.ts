@@ -23,6 +23,7 @@ export interface Version {
   returnsLink: 'seller_shop_policies' | 'return_policy';
   notServedCode: 'invalid' | 'region_restricted';
   hasDiscounts: boolean;
+  hasMetadata: boolean;
   hasResolutions: boolean;
   hasOrderNotes: boolean;
   hasCarts: boolean;
@@ -75,6 +76,7 @@ const v20250929: Version = {
   returnsLink: 'seller_shop_policies',
   notServedCode: 'invalid',
   hasDiscounts: false,
+  hasMetadata: false,
   hasResolutions: false,
   hasOrderNotes: false,
   hasCarts: false,
@@ -128,6 +130,7 @@ const v20260130: Version = {
   statuses: { ...v20260116.statuses, paying: 'complete_in_progress', expired: 'expired' },
   notServedCode: 'region_restricted',
   hasDiscounts: true,
+  hasMetadata: true,
 };
 
 const v20260417: Version = {

@@ -22,6 +22,7 @@ const productBody = z.strictObject({
     .describe('Units on hand, reserved ones included; null if untracked'),
   description: z.string().max(10_000).optional(),
   sku: z.string().max(256).optional(),
+  tags: z.array(z.string().min(1).max(256)).max(250).optional(),
   cost: amount.optional(),
   active: z.boolean().optional(),
   digital: z.boolean().optional(),
@@ -37,6 +38,7 @@ const productView = productBody.partial().extend({
   kind: z.enum(['plain', 'family', 'variant']),
   title: z.string(),
   description: z.string().optional(),
+  tags: z.array(z.string()).optional(),
   paused: z.boolean(),
   options: z.record(z.string(), z.array(z.string())).optional().describe("A family's options"),
   family_id: z.string().optional(),
@@ -116,7 +118,17 @@ export const productRoutes: AdminRoute[] = [
 
 function viewOf(product: StoredProduct): z.output<typeof productView> {
   const { id, kind, title, description, active, paused = false, url, imageUrl } = product;
-  const listing = { id, kind, title, description, active, paused, url, image_url: imageUrl };
+  const listing = {
+    id,
+    kind,
+    title,
+    description,
+    active,
+    paused,
+    url,
+    image_url: imageUrl,
+    tags: product.tags,
+  };
   if (product.kind === 'family') return { ...listing, options: product.options };
   const { sku, price, sale, cost, stock, reserved, backorder, digital } = product;
   return {

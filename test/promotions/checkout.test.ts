@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { JsonClient } from '../../src/client/http.ts';
 import { type ModelRequest, type ModelStandIn, type Move, startModel } from '../support/model-stand-in.ts';
 import { eventually } from '../support/processes.ts';
 import { DevShop, type Json } from '../support/shop.ts';
@@ -17,7 +19,23 @@ async function setRival(shop: DevShop, id: string, price: number) {
   expect((await shop.admin.send('PUT', `/products/${id}/competitor_prices`, { prices })).status).toBe(200);
 }
 
+function gate() {
+  let release = () => {};
+  const held = new Promise<void>((resolve) => (release = resolve));
+  return { held, release };
+}
+
 const offOf = (session: Json) => session.line_items[0].discount;
+
+/** A session in a version that has `metadata`. */
+async function openLatest(shop: DevShop, id: string) {
+  const agent = new JsonClient(shop.info.url, shop.info.agentKey, { 'API-Version': '2026-04-17' });
+  const body = { line_items: [{ id }], currency: 'usd', capabilities: {} };
+  const { body: session } = await agent.post<Json>('/checkout_sessions', body, randomUUID());
+  return { session, read: async () => (await agent.get<Json>(`/checkout_sessions/${session.id}`)).body };
+}
+
+const reasonsOf = (session: Json) => session.metadata.suggestions.map(({ reason }: Json) => reason);
 
 async function runsOf(shop: DevShop, agent: string, subject: string): Promise<Json[]> {
   return (await shop.admin.get<Json>(`/runs?agent=${agent}&subject=${subject}`)).body.data;
@@ -64,6 +82,13 @@ describe('without a model', () => {
     expect(offOf(await shop.open(await undercut(shop, fields)))).toBe(0);
   });
 
+  test('three suggestions come where the version has metadata', async () => {
+    const { session } = await openLatest(shop, 'mug');
+    expect(reasonsOf(session)).toEqual(Array(3).fill(expect.stringMatching(/\w/)));
+    expect(session.metadata.suggestions.map(({ id }: Json) => id)).not.toContain('mug');
+    expect((await shop.open('mug')).metadata).toBeUndefined();
+  });
+
   test('real orders raise demand, which lowers the offer', async () => {
     const id = await undercut(shop);
     for (let order = 0; order < 5; order++) await shop.buy(id);
@@ -74,7 +99,6 @@ describe('without a model', () => {
 describe('with a model', () => {
   let model: ModelStandIn;
   let shop: DevShop;
-  const DEADLINE = '3s';
 
   /** Answers each stage of the recommendation, ranking the candidates backwards. */
   function recommend({ system, facts }: ModelRequest): Move {
@@ -92,7 +116,7 @@ describe('with a model', () => {
   beforeAll(async () => {
     model = await startModel();
     const models = ['promotion', 'recommendation'].map((task) => ({ ...model.settings, tasks: [task] }));
-    shop = await DevShop.start({ promotions, agents: { models, deadline: DEADLINE } });
+    shop = await DevShop.start({ promotions, agents: { models, deadline: '1s' } });
   });
   afterAll(async () => {
     await shop.close();
@@ -119,13 +143,38 @@ describe('with a model', () => {
     expect(asked[0]?.body.messages[1].content.match(/<\/data>|\nsystem/g)).toEqual(['</data>']);
   });
 
+  test('understanding and alignment run in parallel, and a late ranking appears on the next read', async () => {
+    const { held, release } = gate();
+    model.reset();
+    model.answer = (request) => held.then(() => recommend(request));
+    const { session, read } = await openLatest(shop, 'mug');
+    expect(reasonsOf(session)).not.toContain('The model likes it');
+
+    await eventually(
+      () => model.requests.filter(({ facts }) => String(facts.inCart).includes('Mug')).length === 2,
+    );
+    release();
+    await eventually(async () => reasonsOf(await read()).includes('The model likes it'));
+    expect(model.requests.at(-1)?.body.messages[1].content).toMatch(/understanding.*summary/);
+  });
+
+  test('an invented product is never suggested', async () => {
+    const suggestions = ['a', 'b', 'c'].map((productId) => ({ productId, reason: 'Invented' }));
+    model.answer = (request) =>
+      request.system.startsWith('Rank') ? { json: { suggestions } } : recommend(request);
+    const { session, read } = await openLatest(shop, 'tote');
+    await eventually(async () =>
+      (await runsOf(shop, 'recommendation', session.id)).some(({ reason }) => /not a candidate/.test(reason)),
+    );
+    expect(reasonsOf(await read())).toEqual(Array(3).fill(expect.not.stringMatching('Invented')));
+  });
+
   test('a late answer is no better offer for the next checkout', async () => {
-    let release = (_move: Move) => {};
-    const late = new Promise<Move>((resolve) => (release = resolve));
-    promoteWith(() => late);
+    const { held, release } = gate();
+    promoteWith(() => held.then(() => ({ json: { percent: 15, reason: 'Late.' } })));
     const id = await undercut(shop);
     const session = await shop.open(id);
-    release({ json: { percent: 15, reason: 'Late.' } });
+    release();
     await eventually(async () =>
       (await runsOf(shop, 'promotion', session.id)).some(({ path }) => path === 'model'),
     );
