@@ -88,6 +88,7 @@ function bodyOf(required: Fields, optional: Fields): z.ZodType<Part> {
       Object.fromEntries(Object.entries(fields).flatMap(([name, each]) => (each ? [[name, each]] : []))),
     );
   return objectOf(required)
+    .required()
     .extend(objectOf(optional).partial().shape)
     .transform((parts) => Object.values(parts).reduce<Part>(joined, {}));
 }

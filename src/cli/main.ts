@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { UserError } from '../errors.ts';
 import { buyCommand } from './buy.ts';
 import { catalogCommand } from './catalog.ts';
+import { checkCommand } from './check.ts';
 import { evalCommand } from './eval.ts';
 import { historyCommand } from './history.ts';
 import { doctorCommand, initCommand } from './onboarding.ts';
@@ -31,6 +32,7 @@ program.addCommand(replayCommand());
 program.addCommand(reconcileCommand());
 program.addCommand(keysCommand());
 program.addCommand(feedCommand());
+program.addCommand(checkCommand());
 program.addCommand(sandboxPspCommand());
 
 try {

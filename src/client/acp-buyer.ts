@@ -91,6 +91,7 @@ export class AcpBuyer {
     session: Session,
     card: string = SANDBOX_CARDS.approved,
     allowance: object = {},
+    more: object = {},
   ): Promise<string> {
     const { status, body } = await this.psp.post<{ id: string; message?: string }>(
       '/agentic_commerce/delegate_payment',
@@ -115,6 +116,7 @@ export class AcpBuyer {
         },
         risk_signals: [],
         metadata: {},
+        ...more,
       },
     );
     if (status !== 201) throw new Error(`The PSP gave no token (${status}): ${body.message}`);

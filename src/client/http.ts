@@ -10,6 +10,9 @@ export type Headers = Record<string, string | undefined>;
 
 /** JSON over HTTP with a Bearer key. A string or a Buffer is sent as it is; an undefined header is left out. */
 export class JsonClient {
+  /** Sees each request with its answer. */
+  onExchange?: (exchange: { request: object; response: Reply<unknown> }) => void;
+
   constructor(
     readonly url: string,
     private readonly key: string,
@@ -22,23 +25,27 @@ export class JsonClient {
     body?: unknown,
     headers: Headers = {},
   ): Promise<Reply<Body>> {
-    const response = await request(this.url + path, {
+    const url = this.url + path;
+    const sent = {
+      Authorization: `Bearer ${this.key}`,
+      'Content-Type': 'application/json',
+      ...this.headers,
+      ...headers,
+    };
+    const response = await request(url, {
       method,
-      headers: {
-        Authorization: `Bearer ${this.key}`,
-        'Content-Type': 'application/json',
-        ...this.headers,
-        ...headers,
-      },
+      headers: sent,
       body: typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body),
     });
     const text = await response.body.text();
     const isJson = String(response.headers['content-type']).includes('json');
-    return {
+    const reply = {
       status: response.statusCode,
       headers: response.headers,
       body: (isJson ? JSON.parse(text) : text) as Body,
     };
+    this.onExchange?.({ request: { method, url, headers: sent, body }, response: reply });
+    return reply;
   }
 
   get<Body>(path: string): Promise<Reply<Body>> {
