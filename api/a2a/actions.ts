@@ -53,7 +53,7 @@ async function withAddition(call: Call<z.output<typeof addition>>): Promise<Chec
   };
 }
 
-/** UCP defines no vocabulary for A2A. These are Evertill's, and the two that UCP's examples show. */
+/** UCP defines no vocabulary for A2A. An operation also answers to its own name, as UCP's examples have it. */
 export const ACTIONS = new Map<string, Operation>([
   [`${PREFIX}.create`, createCheckout],
   [`${PREFIX}.get`, getCheckout],
@@ -61,5 +61,4 @@ export const ACTIONS = new Map<string, Operation>([
   [`${PREFIX}.complete`, completeCheckout],
   [`${PREFIX}.cancel`, cancelCheckout],
   ['add_to_checkout', addToCheckout],
-  ['complete_checkout', completeCheckout],
 ]);

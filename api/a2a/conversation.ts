@@ -67,7 +67,7 @@ export async function takeTurn(
 function commandIn(data: Turn['data']): { operation: Operation; body: unknown } {
   const { action, id, checkout, [PREFIX]: underKey, ...beside } = data;
   const payment = data[`${PREFIX}.payment`] ?? data[`${PREFIX}.payment_data`];
-  const operation = typeof action === 'string' ? ACTIONS.get(action) : undefined;
+  const operation = [...ACTIONS].find(([id, { name }]) => action === id || action === name)?.[1];
   if (!operation) {
     const message = `Send a data part whose action is one of: ${[...ACTIONS.keys()].join(', ')}.`;
     throw new HttpError(400, action === undefined ? 'missing' : 'invalid', message, { param: '$.action' });

@@ -130,10 +130,9 @@ async function fromCart(call: Call<CheckoutInput>, id: string): Promise<Answer> 
   if (!cart) throw notFound('cart', 200);
   const request = requestFrom(await readCheckout({ ...input, line_items: [] }, api.shop, terms));
   const result = await checkOutCart(api, cart, applyPatch(request, cart.request), origin);
-  return {
-    ...(result.kind === 'finished' ? answerWith(call, result.checkout) : answerTo(call, result)),
-    status: 201,
-  };
+  if (result.kind === 'finished') return answerWith(call, result.checkout);
+  const isNew = result.kind === 'ok' && result.checkout.id !== cart.handover?.checkoutId;
+  return { ...answerTo(call, result), status: isNew ? 201 : 200 };
 }
 
 function answerTo(call: Call<unknown>, result: Result): Answer {

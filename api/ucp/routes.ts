@@ -1,6 +1,7 @@
 import Router, { type RouterContext } from '@koa/router';
 import type { Context, Middleware } from 'koa';
-import { readJson } from '../../src/http/body.ts';
+import { z } from 'zod';
+import { readJson, validate } from '../../src/http/body.ts';
 import { PROFILE_MAX_AGE_MS } from '../../src/signing/signing-keys.ts';
 import { agentCardOf } from '../a2a/agent-card.ts';
 import { a2aEndpoint } from '../a2a/endpoint.ts';
@@ -15,6 +16,8 @@ import { type Operation, perform } from './operation.ts';
 import { operationsIn } from './operations.ts';
 import { HANDLER_CONFIG_SCHEMA, HANDLER_PATH, handlerSpecOf } from './payment-handler.ts';
 import { type Version, versionNamed, VERSIONS } from './versions.ts';
+
+const withId = z.object({ id: z.string() });
 
 export function ucpRouter(api: Api): Router {
   const { shop, signingKeys } = api;
@@ -34,6 +37,7 @@ export function ucpRouter(api: Api): Router {
     return async (ctx) => {
       const visitor = await admission.admit(ctx, version);
       const request = { id: ctx.params.id, key: idempotencyKeyIn(ctx), body: await readJson(ctx) };
+      if (ctx.method === 'PUT' && visitor.version.idInUpdate) validate(withId, request.body);
       const { status = 200, body, checkoutId } = await perform(api, visitor, operation, request);
       ctx.state.checkoutId = checkoutId;
       ctx.status = status;

@@ -11,6 +11,8 @@ export interface Version {
   firstRequestShape: boolean;
   /** Operations are also JSON-RPC methods of their own, beside `tools/call`. */
   bareRpcMethods: boolean;
+  /** Over REST, an update repeats the checkout's id in its body. */
+  idInUpdate: boolean;
   /** A name may be sent whole, as `full_name`. */
   fullNames: boolean;
   /** Agent and shop must share a version exactly, capability by capability. */
@@ -38,6 +40,7 @@ const first: Version = {
   registries: false,
   firstRequestShape: true,
   bareRpcMethods: true,
+  idInUpdate: true,
   fullNames: true,
   exactVersions: false,
   errorEnvelope: false,
@@ -65,6 +68,7 @@ const january = after(first, '2026-01-23', {
 });
 
 const april = after(january, '2026-04-08', {
+  idInUpdate: false,
   exactVersions: true,
   errorEnvelope: true,
   signedAmounts: true,
