@@ -1,4 +1,5 @@
 import type { Pass } from '../src/backoff.ts';
+import { watchHold } from '../src/orders/holds.ts';
 import { type CommandResult, type OperatorRequest, runCommand } from '../src/orders/operator-commands.ts';
 import { type Abandoned, abandonPayment, runPaymentTasks } from '../src/payments/run-tasks.ts';
 import { syncPayment } from '../src/payments/sync.ts';
@@ -33,13 +34,20 @@ export function settlementActivities(
     return { steps: [...steps, 'the rest goes to the settlement workflow'] };
   }
 
+  async function moveMoney(checkoutId: string): Promise<Pass> {
+    const hold = await watchHold(services, checkoutId);
+    const tasks = await runPaymentTasks(services, checkoutId);
+    const waits = [hold, tasks].flatMap(({ waitMs }) => waitMs ?? []);
+    return {
+      steps: [...hold.steps, ...tasks.steps],
+      waitMs: waits.length > 0 ? Math.min(...waits) : undefined,
+    };
+  }
+
   return {
     captureAndNotify: (checkoutId) =>
       heartbeating(async () =>
-        handOver(checkoutId, [
-          await runPaymentTasks(services, checkoutId),
-          await outbox.sendFirst(checkoutId),
-        ]),
+        handOver(checkoutId, [await moveMoney(checkoutId), await outbox.sendFirst(checkoutId)]),
       ),
 
     voidPayment: (payment) =>
@@ -51,7 +59,7 @@ export function settlementActivities(
     applyCommand: (checkoutId, request) =>
       heartbeating(() => database.transaction((sql) => runCommand(sql, outbox, checkoutId, request))),
     syncPayment: (checkoutId) => heartbeating(() => syncPayment(services, checkoutId)),
-    moveMoney: (checkoutId) => heartbeating(() => runPaymentTasks(services, checkoutId)),
+    moveMoney: (checkoutId) => heartbeating(() => moveMoney(checkoutId)),
     sendNotices: (checkoutId) => heartbeating(() => outbox.sendDue(checkoutId)),
   };
 }

@@ -14,6 +14,7 @@ import { lineTotalsOf, totalIfAny, totalsOf } from './lines.ts';
 import type { Version } from './versions.ts';
 
 const STATUSES: Record<OrderStatus, Record<Version['webhook']['data'], string>> = {
+  held: { summary: 'manual_review', order: 'manual_review' },
   confirmed: { summary: 'confirmed', order: 'confirmed' },
   partially_shipped: { summary: 'shipped', order: 'processing' },
   shipped: { summary: 'shipped', order: 'shipped' },

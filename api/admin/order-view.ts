@@ -20,6 +20,7 @@ export function orderView(order: Order): { id: string } & Record<string, unknown
     })),
     refunds: order.refunds.map(({ createdAt, ...refund }) => ({ ...refund, created_at: timeOf(createdAt) })),
     dispute: order.dispute,
+    review: order.review && { decision_id: order.review.decisionId, until: timeOf(order.review.until) },
     cancel_reason: order.cancellation?.reason,
     created_at: timeOf(order.createdAt),
     updated_at: timeOf(order.updatedAt),

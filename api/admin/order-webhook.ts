@@ -1,6 +1,7 @@
+import type { Sql } from '../../src/db/database.ts';
 import type { Courier, Delivery, Notice } from '../../src/notices/notice.ts';
 import type { WebhookSender } from '../../src/notices/webhook-sender.ts';
-import type { Order } from '../../src/orders/order.ts';
+import { isJustConfirmed, type Order, wasConfirmed } from '../../src/orders/order.ts';
 import { hmacHex } from '../../src/secrets/tokens.ts';
 import { orderView } from './order-view.ts';
 
@@ -15,15 +16,15 @@ export class MerchantCourier implements Courier {
     private readonly secrets: readonly string[],
   ) {}
 
-  wants(): Promise<boolean> {
-    return Promise.resolve(true);
+  wants(_sql: Sql, order: Order): Promise<boolean> {
+    return Promise.resolve(wasConfirmed(order));
   }
 
-  deliver({ id, event }: Notice, order: Order): Promise<Delivery> {
+  deliver({ id }: Notice, order: Order): Promise<Delivery> {
     return this.sender.send(this.url, () => {
       const body = JSON.stringify({
         id,
-        type: `order.${event}`,
+        type: isJustConfirmed(order) ? 'order.created' : 'order.updated',
         revision: order.revision,
         order: orderView(order),
       });

@@ -16,7 +16,9 @@ export const orderRoutes: AdminRoute[] = [
     summary: 'List orders, newest first.',
     input: pageQuery.extend({
       checkout_session_id: z.string().optional(),
-      status: z.enum(['confirmed', 'partially_shipped', 'shipped', 'delivered', 'canceled']).optional(),
+      status: z
+        .enum(['held', 'confirmed', 'partially_shipped', 'shipped', 'delivered', 'canceled'])
+        .optional(),
     }),
     async handle({ database }, { input: { checkout_session_id: checkoutId, status, cursor, limit } }) {
       if (checkoutId === undefined) {
@@ -68,6 +70,16 @@ export const orderRoutes: AdminRoute[] = [
     z
       .strictObject({ shipment_id: text.optional() })
       .transform((body) => ({ kind: 'deliver', shipmentId: body.shipment_id })),
+  ),
+  changeRoute(
+    'Approve a held order, which confirms it.',
+    'approve',
+    noInput.transform(() => ({ kind: 'approve' })),
+  ),
+  changeRoute(
+    'Reject a held order, voiding its payment and returning its stock.',
+    'reject',
+    z.strictObject({ reason: text.optional() }).transform((body) => ({ kind: 'reject', ...body })),
   ),
   changeRoute(
     'Cancel an unshipped order, returning its payment and its stock.',

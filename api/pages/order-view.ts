@@ -6,6 +6,7 @@ import { card, columns, type Page } from './page.ts';
 import { days, lines, summary } from './summary.ts';
 
 const TITLES: Record<OrderStatus, string> = {
+  held: 'Your order is being checked',
   confirmed: 'Your order is confirmed',
   partially_shipped: 'Part of your order has shipped',
   shipped: 'Your order has shipped',

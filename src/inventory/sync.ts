@@ -6,6 +6,8 @@ import type { Database, Sql } from '../db/database.ts';
 import type { Amount } from '../money/arithmetic.ts';
 import { positionBefore } from '../order-export/feed-store.ts';
 import { placementsAfter } from '../order-export/placements.ts';
+import { listHeldOrders } from '../orders/order-store.ts';
+import type { Order } from '../orders/order.ts';
 import { adjustStock, findReceipt, saveReceipt, setDocument, setStock } from './inventory-store.ts';
 
 /** How long a key is remembered. It is also the age at which a count is refused. */
@@ -50,6 +52,7 @@ export async function syncInventory(database: Database, update: InventoryUpdate)
     const earlier = await findReceipt<Receipt>(sql, key);
     if (earlier) return earlier;
     await sales?.catchUp(sql);
+    await sales?.addHeld(sql);
     const products = await findProducts(
       sql,
       items.map(({ id }) => id),
@@ -105,10 +108,18 @@ class Sales {
   async catchUp(sql: Sql): Promise<void> {
     for await (const { position, order } of placementsAfter(sql, this.position)) {
       this.position = position;
-      if (order.status === 'canceled') continue;
-      for (const [id, quantity] of unitsOf(order.checkout.quote)) {
-        this.units.set(id, (this.units.get(id) ?? 0) + quantity);
-      }
+      if (order.status !== 'canceled') this.add(order);
+    }
+  }
+
+  /** A held order has taken its stock, but is not in the feed yet. */
+  async addHeld(sql: Sql): Promise<void> {
+    for (const order of await listHeldOrders(sql)) this.add(order);
+  }
+
+  private add({ checkout }: Order): void {
+    for (const [id, quantity] of unitsOf(checkout.quote)) {
+      this.units.set(id, (this.units.get(id) ?? 0) + quantity);
     }
   }
 }

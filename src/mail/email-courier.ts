@@ -1,8 +1,8 @@
 import { emailOf } from '../checkout/checkout.ts';
 import type { Shop } from '../config/shop.ts';
 import type { Sql } from '../db/database.ts';
-import type { Courier, Delivery, Notice, OrderEvent } from '../notices/notice.ts';
-import type { Order } from '../orders/order.ts';
+import type { Courier, Delivery, Notice } from '../notices/notice.ts';
+import { isJustConfirmed, type Order } from '../orders/order.ts';
 import { confirmationOf } from './confirmation.ts';
 import type { Mailer } from './mailer.ts';
 
@@ -15,11 +15,12 @@ export class EmailCourier implements Courier {
     private readonly mailer: Mailer,
   ) {}
 
-  wants(_sql: Sql, { checkout }: Order, event: OrderEvent): Promise<boolean> {
+  wants(_sql: Sql, order: Order): Promise<boolean> {
+    const { checkout } = order;
     const { confirmations } = this.shop.mail;
     const isWanted =
       confirmations === 'except_acp' ? checkout.origin.protocol !== 'acp' : confirmations === 'all';
-    return Promise.resolve(isWanted && event === 'created' && !!emailOf(checkout.request));
+    return Promise.resolve(isWanted && isJustConfirmed(order) && !!emailOf(checkout.request));
   }
 
   deliver({ id }: Notice, order: Order): Promise<Delivery> {

@@ -1,6 +1,6 @@
 import type { Sql } from '../db/database.ts';
 import { type OrderRow, orderOf } from '../orders/order-store.ts';
-import { type Order, stateOf } from '../orders/order.ts';
+import { isJustConfirmed, type Order, stateOf } from '../orders/order.ts';
 
 /** One revision of an order. */
 export interface FeedEntry {
@@ -14,9 +14,9 @@ export interface FeedEntry {
  */
 export async function appendToFeed(sql: Sql, order: Order): Promise<void> {
   await sql`
-    INSERT INTO order_feed (position, checkout_id, revision, changed_at, document)
+    INSERT INTO order_feed (position, checkout_id, is_first, changed_at, document)
     VALUES ((SELECT COALESCE(MAX(position), 0) + 1 FROM order_feed),
-            ${order.checkout.id}, ${order.revision}, ${order.updatedAt}, ${JSON.stringify(stateOf(order))})`;
+            ${order.checkout.id}, ${Number(isJustConfirmed(order))}, ${order.updatedAt}, ${JSON.stringify(stateOf(order))})`;
 }
 
 export async function readFeed(sql: Sql, after: number, limit: number): Promise<FeedEntry[]> {
@@ -34,7 +34,7 @@ export async function readPlacements(sql: Sql, after: number, limit: number): Pr
     await sql`
       SELECT f.position, o.document AS state, c.document AS checkout
       FROM order_feed f JOIN orders o ON o.checkout_id = f.checkout_id JOIN closed_checkouts c ON c.id = f.checkout_id
-      WHERE f.position > ${after} AND f.revision = 1 ORDER BY f.position LIMIT ${limit}`,
+      WHERE f.position > ${after} AND f.is_first = 1 ORDER BY f.position LIMIT ${limit}`,
   );
 }
 

@@ -5,7 +5,7 @@ import { appendToFeed } from '../order-export/feed-store.ts';
 import { saveTask } from '../payments/task-store.ts';
 import { newTask } from '../payments/task.ts';
 import { saveOrder } from './order-store.ts';
-import type { Order } from './order.ts';
+import { type Order, wasConfirmed } from './order.ts';
 import type { Transition } from './transition.ts';
 
 /** Writes an order's next revision together with its stock, payment tasks and notices, so that none can be lost. */
@@ -19,7 +19,7 @@ export async function commit(
   const order = { ...next.order, revision: next.order.revision + 1, updatedAt: Date.now() };
   const { id: checkoutId, quote } = order.checkout;
   await saveOrder(sql, order);
-  await appendToFeed(sql, order);
+  if (wasConfirmed(order)) await appendToFeed(sql, order);
   if (next.restock) await unsell(sql, checkoutId, quote);
   for (const move of next.moves ?? []) {
     const payment = { checkoutId, paymentId: order.payment.id, currency: quote.currency };

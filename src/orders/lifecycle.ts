@@ -8,6 +8,7 @@ import {
   refundable,
   type Tracking,
   unshippedLines,
+  wasConfirmed,
 } from './order.ts';
 import {
   become,
@@ -24,10 +25,14 @@ import {
 export type OrderChange =
   | ({ kind: 'ship'; lines?: LineQuantity[] } & Tracking)
   | { kind: 'deliver'; shipmentId?: string }
+  | { kind: 'approve' }
+  | { kind: 'reject'; reason?: string }
   | { kind: 'cancel'; reason?: string }
   | { kind: 'refund'; amount?: Amount; reason?: string };
 
 type Verdict = Transition | OrderRefusal;
+
+const NOT_HELD = refuse('not_held', 'The order is not waiting for a review.');
 
 /** A change that is already true of the order returns the same order. */
 export function applyChange(order: Order, change: OrderChange, now: number): Verdict {
@@ -36,11 +41,28 @@ export function applyChange(order: Order, change: OrderChange, now: number): Ver
       return ship(order, change, now);
     case 'deliver':
       return deliver(order, change.shipmentId, now);
+    case 'approve':
+      return approve(order);
+    case 'reject':
+      return wasConfirmed(order) ? NOT_HELD : cancel(order, change.reason ?? 'Rejected in review', now);
     case 'cancel':
       return cancel(order, change.reason ?? 'Canceled by the shop', now);
     case 'refund':
       return refund(order, change.amount, change.reason, now);
   }
+}
+
+function approve(order: Order): Verdict {
+  const { review, status, payment, revision } = order;
+  if (review?.approvedInRevision !== undefined) return become(order);
+  if (!review || status !== 'held') return NOT_HELD;
+  const approved: Order = {
+    ...order,
+    status: 'confirmed',
+    review: { ...review, approvedInRevision: revision + 1 },
+  };
+  const captures = review.capturesOnApproval && payment.status === 'authorized';
+  return { ...(captures ? startCapture(approved) : become(approved)), notify: true };
 }
 
 function ship(
@@ -49,6 +71,7 @@ function ship(
   now: number,
 ): Verdict {
   if (order.status === 'canceled') return refuse('order_canceled', 'A canceled order cannot be shipped.');
+  if (order.status === 'held') return refuse('order_held', 'The order is held for review. Approve it first.');
   if (!['authorized', 'capturing', 'captured'].includes(order.payment.status)) {
     return refuse('order_unpaid', `The order cannot be shipped: its payment is ${order.payment.status}.`);
   }

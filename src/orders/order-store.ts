@@ -40,6 +40,23 @@ export async function listOrders(sql: Sql, { status, after = '', limit }: OrderP
   return rows.map(orderOf);
 }
 
+/** Oldest first. Without a page, all of them. */
+export async function listHeldOrders(
+  sql: Sql,
+  { after = '', limit = 1e9 }: Partial<OrderPage> = {},
+): Promise<Order[]> {
+  const rows = await sql<OrderRow>`
+    SELECT o.document AS state, c.document AS checkout FROM orders o JOIN closed_checkouts c ON c.id = o.checkout_id
+    WHERE o.status = 'held'
+      AND (o.created_at, o.id) > (COALESCE((SELECT created_at FROM orders WHERE id = ${after}), 0), ${after})
+    ORDER BY o.created_at, o.id LIMIT ${limit}`;
+  return rows.map(orderOf);
+}
+
+export async function isHeld(sql: Sql, checkoutId: string): Promise<boolean> {
+  return (await sql`SELECT 1 FROM orders WHERE checkout_id = ${checkoutId} AND status = 'held'`).length > 0;
+}
+
 export async function saveOrder(sql: Sql, order: Order): Promise<void> {
   await sql`
     INSERT INTO orders (id, checkout_id, payment_id, status, created_at, document)

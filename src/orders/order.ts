@@ -2,7 +2,8 @@ import type { Checkout } from '../checkout/checkout.ts';
 import { type Amount, sum } from '../money/arithmetic.ts';
 import type { Payment } from '../payments/provider.ts';
 
-export type OrderStatus = 'confirmed' | 'partially_shipped' | 'shipped' | 'delivered' | 'canceled';
+/** A `held` order has its stock and an authorization, and waits for a person to review it. */
+export type OrderStatus = 'held' | 'confirmed' | 'partially_shipped' | 'shipped' | 'delivered' | 'canceled';
 
 export interface LineQuantity {
   lineId: string;
@@ -41,6 +42,15 @@ export interface OrderPayment {
   amount: Amount;
 }
 
+export interface Review {
+  /** The risk decision that held the order. */
+  decisionId: string;
+  /** Unless it is approved by then, the order is canceled. */
+  until: number;
+  capturesOnApproval: boolean;
+  approvedInRevision?: number;
+}
+
 /** What happens to an order after it is placed. */
 export interface OrderState {
   id: string;
@@ -51,6 +61,7 @@ export interface OrderState {
   shipments: Shipment[];
   refunds: Refund[];
   dispute?: Payment['dispute'];
+  review?: Review;
   cancellation?: { reason: string; at: number };
   createdAt: number;
   updatedAt: number;
@@ -63,6 +74,16 @@ export interface Order extends OrderState {
 
 export function stateOf({ checkout, ...state }: Order): OrderState {
   return state;
+}
+
+/** Whether the order was ever confirmed. Before that, neither the shop's systems nor the buyer's inbox hear of it. */
+export function wasConfirmed({ review }: OrderState): boolean {
+  return !review || review.approvedInRevision !== undefined;
+}
+
+/** Whether this is the revision that confirmed the order. */
+export function isJustConfirmed({ review, revision }: OrderState): boolean {
+  return revision === (review ? review.approvedInRevision : 1);
 }
 
 export function refunded({ refunds }: OrderState): Amount {

@@ -91,7 +91,7 @@ function cancelIfUnpaid(transition: Transition, now: number): Transition {
   const { order } = transition;
   const disputed = order.dispute?.status === 'lost' ? order.dispute.amount : 0;
   const isUnpaid = order.payment.status === 'voided' || refunded(order) + disputed >= order.payment.amount;
-  if (!isUnpaid || order.status !== 'confirmed') return transition;
+  if (!isUnpaid || (order.status !== 'confirmed' && order.status !== 'held')) return transition;
   const canceled = markCanceled(order, 'The payment was voided or returned', now);
   return { ...transition, order: canceled, restock: true, notify: true };
 }

@@ -49,6 +49,8 @@ export interface AuthorizeRequest {
   currency: string;
   /** Where the PSP's challenge page sends the buyer afterwards. */
   returnUrl: string;
+  /** Asks for 3DS even where the issuer would not. A card that has none may still be approved. */
+  wantsChallenge?: boolean;
 }
 
 export interface CardPageRequest {
@@ -110,10 +112,22 @@ export interface Challenge {
   network: 'visa' | 'mastercard' | 'amex' | 'other';
 }
 
+/** What a PSP tells of the card behind a token, once it has been tried. An absent field is unknown. */
+export interface CardFacts {
+  /** The same for the same card number. */
+  fingerprint?: string;
+  /** The issuer's. */
+  country?: string;
+  providerRisk?: 'normal' | 'elevated' | 'highest';
+  /** The gravest of the risk signals that the agent sent with the card. */
+  agentAdvice?: 'authorized' | 'manual_review' | 'blocked';
+  passed3ds?: boolean;
+}
+
 export type Authorization =
-  | { kind: 'approved'; paymentId: string }
+  | { kind: 'approved'; paymentId: string; card?: CardFacts }
   | { kind: 'challenged'; paymentId: string; challenge: Challenge }
-  | { kind: 'declined'; paymentId?: string; decline: Decline };
+  | { kind: 'declined'; paymentId?: string; decline: Decline; card?: CardFacts };
 
 export interface Payment {
   id: string;
@@ -128,6 +142,7 @@ export interface Payment {
   dispute?: { id: string; amount: Amount; status: 'open' | 'won' | 'lost' };
   challenge?: Challenge;
   decline?: Decline;
+  card?: CardFacts;
   createdAt: number;
 }
 
@@ -138,11 +153,11 @@ export type EventReading =
   | { kind: 'forged'; reason: string };
 
 /** What a payment's present state means for the attempt that made it. */
-export function authorizationOf({ id: paymentId, status, challenge, decline }: Payment): Authorization {
+export function authorizationOf({ id: paymentId, status, challenge, decline, card }: Payment): Authorization {
   switch (status) {
     case 'authorized':
     case 'captured':
-      return { kind: 'approved', paymentId };
+      return { kind: 'approved', paymentId, card };
     case 'requires_action':
       return { kind: 'challenged', paymentId, challenge: challenge ?? { network: 'other' } };
     case 'declined':
@@ -152,6 +167,7 @@ export function authorizationOf({ id: paymentId, status, challenge, decline }: P
         kind: 'declined',
         paymentId,
         decline: decline ?? { code: 'payment_canceled', detail: `The payment is ${status}` },
+        card,
       };
   }
 }

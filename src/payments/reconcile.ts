@@ -19,6 +19,7 @@ export interface Difference {
     | 'amount_differs'
     | 'status_differs'
     | 'refunds_differ'
+    | 'held_but_charged'
     | 'canceled_but_kept';
   paymentId: string;
   checkoutId: string;
@@ -130,6 +131,9 @@ function compare(order: Order, payment: Payment | undefined): Exclude<Finding, '
       code: 'order_without_payment',
       text: `The order is ${order.status}, but its payment is ${statusThere}.`,
     };
+  }
+  if (order.status === 'held' && statusThere === 'captured') {
+    return { code: 'held_but_charged', text: 'The order is held for review, but its payment was captured.' };
   }
   if (statusThere !== order.payment.status) {
     return {

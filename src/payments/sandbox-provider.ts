@@ -34,7 +34,7 @@ export interface SandboxProviderOptions {
 
 interface Reply {
   status: number;
-  body: { id?: string; code?: string; message?: string; decline?: Decline };
+  body: { id?: string; code?: string; message?: string; decline?: Decline; card?: Intent['card'] };
 }
 
 /** The client of the sandbox PSP. It tries each call once: retries are the workflow's job. */
@@ -53,8 +53,16 @@ export class SandboxProvider implements PaymentProvider {
     amount,
     currency,
     returnUrl,
+    wantsChallenge,
   }: AuthorizeRequest): Promise<Authorization> {
-    const body = { token, amount, currency, checkout_session_id: checkoutId, return_url: returnUrl };
+    const body = {
+      token,
+      amount,
+      currency,
+      checkout_session_id: checkoutId,
+      return_url: returnUrl,
+      request_3ds: wantsChallenge,
+    };
     return authorizationIn(
       await this.call('/agentic_commerce/create_and_process_payment_intent', { key, body }),
     );
@@ -173,14 +181,14 @@ function accepted({ status, body }: Reply): unknown {
 }
 
 function authorizationIn(reply: Reply): Authorization {
-  const { id, decline } = reply.body;
+  const { id, decline, card } = reply.body;
   return decline
-    ? { kind: 'declined', paymentId: id, decline }
+    ? { kind: 'declined', paymentId: id, decline, card }
     : authorizationOf(paymentOf(accepted(reply) as Intent));
 }
 
 function paymentOf(intent: Intent): Payment {
-  const { id, status, amount, refunds, dispute, challenge, decline } = intent;
+  const { id, status, amount, refunds, dispute, challenge, decline, card } = intent;
   return {
     id,
     checkoutId: intent.checkout_session_id,
@@ -192,6 +200,7 @@ function paymentOf(intent: Intent): Payment {
     dispute,
     challenge,
     decline,
+    card,
     createdAt: intent.created_at,
   };
 }

@@ -20,6 +20,7 @@ const intentRequest = z.object({
   currency: z.string().length(3).toLowerCase().optional(),
   checkout_session_id: z.string().optional(),
   capture_method: z.enum(['manual', 'automatic']).default('manual'),
+  request_3ds: z.boolean().optional(),
   return_url: z.url({ protocol: /^https?$/ }).optional(),
 });
 
@@ -61,6 +62,7 @@ export async function createIntent(sandbox: Sandbox, ctx: RouterContext): Promis
       amount_captured: 0,
       capture_method: request.capture_method,
       refunds: [],
+      card: token.card,
       created_at: now,
     };
     const fresh = {
@@ -70,7 +72,12 @@ export async function createIntent(sandbox: Sandbox, ctx: RouterContext): Promis
       wasAuthorized: false,
       returnUrl: request.return_url,
     };
-    const entry = askIssuer(fresh, verdict, sandbox.publicUrl);
+    const isSteppedUp = request.request_3ds && verdict.kind === 'approve';
+    const entry = askIssuer(
+      fresh,
+      isSteppedUp ? { kind: 'challenge', network: 'visa' } : verdict,
+      sandbox.publicUrl,
+    );
     await saveEntry(sql, entry);
     return answerWith(entry.intent);
   });

@@ -6,7 +6,7 @@ import { readBytes, readJson, validate } from '../http/body.ts';
 import { html } from '../http/html.ts';
 import { HttpError } from '../http/http-error.ts';
 import { deriveId, randomId } from '../secrets/tokens.ts';
-import { isCardNumber, verdictFor } from './cards.ts';
+import { factsOf, isCardNumber, verdictFor } from './cards.ts';
 import { amountText, sendSandboxPage } from './page.ts';
 import type { Sandbox } from './sandbox.ts';
 import { type Allowance, findToken, saveToken } from './vault.ts';
@@ -62,7 +62,12 @@ export async function takeCard(sandbox: Sandbox, ctx: RouterContext): Promise<vo
   const id = deriveId(sandbox.key, 'vt', page.id, number);
   await sandbox.database.transaction(async (sql) => {
     if (!(await findToken(sql, id)))
-      await saveToken(sql, { id, allowance: page.allowance, verdict: verdictFor(number) });
+      await saveToken(sql, {
+        id,
+        allowance: page.allowance,
+        verdict: verdictFor(number),
+        card: factsOf(sandbox.key, number),
+      });
   });
   const back = new URL(page.returnUrl);
   back.searchParams.set('token', id);

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { readJson, validate } from '../http/body.ts';
 import { HttpError } from '../http/http-error.ts';
 import { randomId } from '../secrets/tokens.ts';
-import { isCardNumber, verdictFor } from './cards.ts';
+import { factsOf, isCardNumber, verdictFor } from './cards.ts';
 import { answerOnce, idempotencyKey } from './idempotency.ts';
 import type { Sandbox } from './sandbox.ts';
 import { saveToken } from './vault.ts';
@@ -17,6 +17,9 @@ const VERSIONS = new Map([
   ['2026-01-30', OPTIONAL_KEY],
   ['2026-04-17', { keyRequired: true, conflictStatus: 422 }],
 ]);
+
+/** Gravest first. */
+const ADVICE = ['blocked', 'manual_review', 'authorized'] as const;
 
 const metadata = z.record(z.string(), z.string());
 
@@ -44,7 +47,7 @@ const delegation = z.object({
     z.object({
       type: z.string(),
       score: z.int(),
-      action: z.enum(['blocked', 'manual_review', 'authorized']),
+      action: z.enum(ADVICE),
     }),
   ),
   metadata,
@@ -58,12 +61,14 @@ export async function delegatePayment(sandbox: Sandbox, ctx: Context): Promise<v
   if (keyRequired && !ctx.get('Idempotency-Key')) {
     throw new HttpError(400, 'idempotency_key_required', 'The Idempotency-Key header is required.');
   }
-  const { request, key, payment_method: card, allowance } = await readDelegation(ctx);
+  const { request, key, payment_method: card, allowance, risk_signals: signals } = await readDelegation(ctx);
 
   await answerOnce(sandbox, ctx, { request, conflictStatus }, async (sql) => {
     checkCard(card);
     const id = randomId('vt');
-    await saveToken(sql, { id, allowance, verdict: verdictFor(card.number) });
+    const agentAdvice = ADVICE.find((advice) => signals.some(({ action }) => action === advice));
+    const facts = { ...factsOf(sandbox.key, card.number), agentAdvice };
+    await saveToken(sql, { id, allowance, verdict: verdictFor(card.number), card: facts });
     const metadata = { merchant_id: allowance.merchant_id, idempotency_key: key };
     return { status: 201, body: { id, created: new Date().toISOString(), metadata } };
   });

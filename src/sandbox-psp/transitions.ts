@@ -11,9 +11,10 @@ function changed(entry: Entry, changes: Partial<Intent>): Entry {
 }
 
 export function approve(entry: Entry): Entry {
-  const { capture_method, amount } = entry.intent;
+  const { capture_method, amount, challenge } = entry.intent;
+  const card = { ...entry.intent.card, passed3ds: challenge !== undefined };
   return changed(
-    { ...entry, wasAuthorized: true },
+    { ...entry, intent: { ...entry.intent, card }, wasAuthorized: true },
     capture_method === 'automatic'
       ? { status: 'captured', amount_captured: amount }
       : { status: 'authorized' },

@@ -1,6 +1,6 @@
 import type { Sql } from '../db/database.ts';
 import type { Amount } from '../money/arithmetic.ts';
-import type { Decline } from '../payments/provider.ts';
+import type { CardFacts, Decline } from '../payments/provider.ts';
 import type { Verdict } from './cards.ts';
 
 export interface Allowance {
@@ -15,6 +15,7 @@ export interface VaultToken {
   id: string;
   allowance: Allowance;
   verdict: Verdict;
+  card: CardFacts;
 }
 
 export interface Charge {

@@ -1,5 +1,5 @@
 import type { Amount } from '../money/arithmetic.ts';
-import type { Challenge, Decline, Payment } from '../payments/provider.ts';
+import type { CardFacts, Challenge, Decline, Payment } from '../payments/provider.ts';
 import { hmacHex } from '../secrets/tokens.ts';
 
 /** A payment as the sandbox stores it and sends it. */
@@ -16,6 +16,7 @@ export interface Intent {
   dispute?: Payment['dispute'];
   challenge?: Challenge;
   decline?: Decline;
+  card?: CardFacts;
   /** Epoch milliseconds. */
   created_at: number;
 }

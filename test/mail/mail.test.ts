@@ -55,7 +55,7 @@ test.each([
   async (confirmations, protocol, event, email, wanted) => {
     const courier = new EmailCourier(shopWith(confirmations && { confirmations }), undefined);
     const checkout = { origin: { protocol }, request: { buyer: { email } } };
-    expect(await courier.wants(undefined, { checkout }, event)).toBe(wanted);
+    expect(await courier.wants(undefined, { checkout, revision: event === 'created' ? 1 : 2 })).toBe(wanted);
   },
 );
 

@@ -19,6 +19,7 @@ const STRIPE_CARDS = {
   declined: 'pm_card_chargeDeclined',
   insufficient_funds: 'pm_card_chargeDeclinedInsufficientFunds',
   expired: 'pm_card_chargeDeclinedExpiredCard',
+  risky: 'pm_card_riskLevelElevated',
   challenged: 'pm_card_threeDSecure2Required',
 };
 
@@ -99,14 +100,36 @@ describe.each(targets)('the provider contract on $name', ({ start, isLocal }) =>
 
   const statusOf = async (id) => (await provider.lookUp(id)).status;
 
+  test('tells of the card: the same fingerprint for the same card, declined or not, and its risk', async () => {
+    const cards = [];
+    for (const card of ['approved', 'approved', 'declined', 'risky'])
+      cards.push((await pay(card)).result.card);
+    expect(cards.map(({ fingerprint }) => typeof fingerprint)).toEqual(Array(4).fill('string'));
+    expect(new Set(cards.map(({ fingerprint }) => fingerprint)).size).toBe(3);
+    expect(cards[0]).toMatchObject({ providerRisk: 'normal', passed3ds: false });
+    expect(cards[3].providerRisk).toBe('elevated');
+  });
+
+  (isLocal ? test : test.skip)('challenges a good card when asked to', async () => {
+    const checkoutId = randomId('cs');
+    const request = attempt(checkoutId, await psp.grant(checkoutId, 'approved', {}));
+    const { kind, paymentId } = await provider.authorize({ ...request, wantsChallenge: true });
+    expect(kind).toBe('challenged');
+    expect(await provider.authenticate({ key: 'proof', paymentId, proof: freshProof() })).toMatchObject({
+      kind: 'approved',
+      card: { passed3ds: true },
+    });
+  });
+
   test('authorizes without capturing, once for a key', async () => {
     const { request, result, id } = await pay();
-    expect(result).toEqual({ kind: 'approved', paymentId: id });
+    expect(result).toMatchObject({ kind: 'approved', paymentId: id });
     expect(await provider.authorize(request)).toEqual(result);
     expect(await provider.lookUp(id)).toEqual({
       id,
       checkoutId: request.checkoutId,
       status: 'authorized',
+      card: result.card,
       amount: 2500,
       currency: 'USD',
       captured: 0,
@@ -219,8 +242,8 @@ describe.each(targets)('the provider contract on $name', ({ start, isLocal }) =>
   test("takes an agent's 3DS result, and repeats its answer", async () => {
     const { id } = await pay('challenged');
     const request = { key: randomId('key'), paymentId: id, proof: freshProof() };
-    expect(await provider.authenticate(request)).toEqual({ kind: 'approved', paymentId: id });
-    expect(await provider.authenticate(request)).toEqual({ kind: 'approved', paymentId: id });
+    expect(await provider.authenticate(request)).toMatchObject({ kind: 'approved', paymentId: id });
+    expect(await provider.authenticate(request)).toMatchObject({ kind: 'approved', paymentId: id });
     expect(await statusOf(id)).toBe('authorized');
   });
 

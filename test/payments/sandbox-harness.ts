@@ -10,6 +10,7 @@ export const KEY = 'sandbox-test-key';
 export const DELEGATE = '/agentic_commerce/delegate_payment';
 export const PAY = '/agentic_commerce/create_and_process_payment_intent';
 export const CARDS = {
+  risky: '4000000000009235',
   approved: '4242424242424242',
   declined: '4000000000000002',
   insufficient_funds: '4000000000009995',

@@ -199,7 +199,7 @@ describe('faults', () => {
       await expect(sandbox.provider(1000).authorize(request)).rejects.toThrow(/timed out/);
       const { id } = await eventually(async () => (await sandbox.intentsOf(request.checkoutId))[0]);
       await sandbox.call('PUT', '/v1/faults', {});
-      expect(await provider.authorize(request)).toEqual({ kind: 'approved', paymentId: id });
+      expect(await provider.authorize(request)).toMatchObject({ kind: 'approved', paymentId: id });
     },
   );
 

@@ -119,7 +119,7 @@ describe('unknown outcomes', () => {
       OutcomeUnknown,
     );
     const { id } = await eventually(() => provider.findAttempt(request.checkoutId, request.key));
-    expect(await provider.authorize(request)).toEqual({ kind: 'approved', paymentId: id });
+    expect(await provider.authorize(request)).toMatchObject({ kind: 'approved', paymentId: id });
   });
 
   test('a retry after Stripe has forgotten the key makes no second intent', async () => {

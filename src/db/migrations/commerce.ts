@@ -28,6 +28,7 @@ export const commerce = migration('Commerce1799000000002', [
     document TEXT NOT NULL
   )`,
   `CREATE INDEX orders_by_time ON orders (created_at, id)`,
+  `CREATE INDEX orders_held ON orders (created_at, id) WHERE status = 'held'`,
   `CREATE TABLE order_changes (
     checkout_id TEXT NOT NULL,
     request_key TEXT NOT NULL,

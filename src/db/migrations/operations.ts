@@ -23,7 +23,7 @@ export const operations = migration('Operations1799000000061', [
   `CREATE TABLE order_feed (
     position INTEGER PRIMARY KEY,
     checkout_id TEXT NOT NULL,
-    revision INTEGER NOT NULL,
+    is_first INTEGER NOT NULL,
     changed_at BIGINT NOT NULL,
     document TEXT NOT NULL
   )`,

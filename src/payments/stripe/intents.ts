@@ -1,5 +1,5 @@
 import type Stripe from 'stripe';
-import { type Challenge, OutcomeUnknown, type Payment } from '../provider.ts';
+import { type CardFacts, type Challenge, OutcomeUnknown, type Payment } from '../provider.ts';
 import { fromStripeAmount } from './amounts.ts';
 import { declineOf } from './declines.ts';
 import { everyItem, isReplay, Refusal, retrieve, writeGuarded } from './requests.ts';
@@ -21,6 +21,8 @@ const EXPAND_EACH = EXPAND.map((path) => `data.${path}`);
 /** Twice the hour by which Stripe says that search can lag during an outage. */
 const SEARCH_LAG_MS = 2 * 60 * 60 * 1000;
 
+const RISK_LEVELS = ['normal', 'elevated', 'highest'] as const;
+
 const DISPUTE_ENDINGS = new Map<string, 'won' | 'lost'>([
   ['won', 'won'],
   ['warning_closed', 'won'],
@@ -31,6 +33,19 @@ const DISPUTE_ENDINGS = new Map<string, 'won' | 'lost'>([
 
 function chargeOf({ latest_charge: charge }: Intent): Stripe.Charge | undefined {
   return typeof charge === 'object' && charge ? charge : undefined;
+}
+
+/** From the charge, which also a declined payment has. Radar's other levels say that it does not know. */
+export function cardOf(intent: Intent): CardFacts | undefined {
+  const charge = chargeOf(intent);
+  const card = charge?.payment_method_details?.card;
+  if (!card) return undefined;
+  return {
+    fingerprint: card.fingerprint ?? undefined,
+    country: card.country ?? undefined,
+    providerRisk: RISK_LEVELS.find((level) => level === charge.outcome?.risk_level),
+    passed3ds: card.three_d_secure?.result === 'authenticated',
+  };
 }
 
 /** Made, but never confirmed: it holds no money and is not yet a payment. */
@@ -142,6 +157,7 @@ export class Intents {
       dispute: await this.disputeOf(intent, currency),
       challenge: status === 'requires_action' ? challengeOf(intent) : undefined,
       decline: status === 'declined' ? declineOf(intent) : undefined,
+      card: cardOf(intent),
       createdAt: intent.created * 1000,
     };
   }

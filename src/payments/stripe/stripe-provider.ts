@@ -16,6 +16,7 @@ import { toStripeAmount } from './amounts.ts';
 import { declineAsMetadata, declineOf, type GrantedToken, tokenDecline } from './declines.ts';
 import { readStripeEvent } from './events.ts';
 import {
+  cardOf,
   type ChangeParams,
   CHECKOUT_FIELD,
   hasFailed,
@@ -80,6 +81,9 @@ export class StripeProvider implements PaymentProvider {
         shared_payment_granted_token: token.id,
       } as Stripe.PaymentIntentConfirmParams.PaymentMethodData,
       return_url: request.returnUrl,
+      payment_method_options: request.wantsChallenge
+        ? { card: { request_three_d_secure: 'challenge' } }
+        : undefined,
     });
     return this.conclude(
       confirmed,
@@ -196,7 +200,7 @@ export class StripeProvider implements PaymentProvider {
     const { intent: closed } = await this.intents.change(intent.id, 'cancel', 'declined');
     if (closed.status !== 'canceled')
       throw new OutcomeUnknown(`${intent.id} was declined, but is ${closed.status}`);
-    return { kind: 'declined', paymentId: intent.id, decline };
+    return { kind: 'declined', paymentId: intent.id, decline, card: cardOf(closed) };
   }
 
   private async move(

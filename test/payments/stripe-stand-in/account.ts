@@ -1,5 +1,5 @@
 // The objects and state rules of one Stripe account, as https://docs.stripe.com/api describes them.
-import { randomId } from '../../../src/secrets/tokens.ts';
+import { hashKey, randomId } from '../../../src/secrets/tokens.ts';
 
 export class ApiError extends Error {
   constructor(
@@ -14,6 +14,7 @@ export class ApiError extends Error {
 /** Stripe's test payment methods, with the error code and decline code of those that fail. */
 const CARDS = {
   pm_card_visa: undefined,
+  pm_card_riskLevelElevated: undefined,
   pm_card_threeDSecure2Required: undefined,
   pm_card_chargeDeclined: ['card_declined', 'generic_decline'],
   pm_card_chargeDeclinedInsufficientFunds: ['card_declined', 'insufficient_funds'],
@@ -54,7 +55,13 @@ export interface Intent {
   next_action: object | null;
   token?: Token;
   returnUrl?: string;
-  charge?: { id: string; status: string; failure_code?: string; outcome?: { reason?: string } };
+  charge?: {
+    id: string;
+    status: string;
+    failure_code?: string;
+    outcome?: object;
+    payment_method_details: object;
+  };
   /** Newest first, like every list of Stripe's. */
   refunds: Refund[];
   dispute?: { id: string; amount: number; payment_intent: string; status: string };
@@ -125,7 +132,13 @@ export class Account {
 
   confirm(
     intent: Intent,
-    options: { tokenId?: string; returnUrl?: string; hasProof: boolean; noAction: boolean },
+    options: {
+      tokenId?: string;
+      returnUrl?: string;
+      hasProof: boolean;
+      wantsChallenge: boolean;
+      noAction: boolean;
+    },
   ) {
     expectStatus(intent, 'confirm', 'requires_payment_method', 'requires_action');
     const token = options.tokenId === undefined ? intent.token : this.token(options.tokenId);
@@ -137,7 +150,8 @@ export class Account {
       returnUrl: options.returnUrl ?? intent.returnUrl,
     });
 
-    const needsAction = token.card === 'pm_card_threeDSecure2Required' && !options.hasProof;
+    const needsAction =
+      (token.card === 'pm_card_threeDSecure2Required' || options.wantsChallenge) && !options.hasProof;
     const [code, decline_code] =
       (needsAction && options.noAction ? ['authentication_required'] : CARDS[token.card]) ?? [];
     if (code) {
@@ -146,6 +160,7 @@ export class Account {
         status: 'failed',
         failure_code: code,
         outcome: { reason: decline_code },
+        payment_method_details: cardDetails(intent, false),
       };
       this.fail(intent, { type: 'card_error', code, decline_code, message: 'The card was declined.' });
       throw new ApiError(402, 'The card was declined.', { type: 'card_error', code, decline_code });
@@ -244,10 +259,14 @@ export class Account {
   }
 
   private approve(intent: Intent) {
+    const outcome = {
+      risk_level: intent.token?.card === 'pm_card_riskLevelElevated' ? 'elevated' : 'normal',
+    };
+    const payment_method_details = cardDetails(intent, intent.status === 'requires_action');
     Object.assign(intent, {
       status: 'requires_capture',
       next_action: null,
-      charge: { id: randomId('ch'), status: 'succeeded' },
+      charge: { id: randomId('ch'), status: 'succeeded', outcome, payment_method_details },
     });
     if (intent.capture_method === 'manual') this.announceIntent('amount_capturable_updated', intent);
     else this.capture(intent);
@@ -266,6 +285,14 @@ export class Account {
   private announceIntent(change: string, intent: Intent) {
     this.announce(`payment_intent.${change}`, showIntent(intent, []));
   }
+}
+
+function cardDetails({ token }: Intent, passed3ds: boolean) {
+  const three_d_secure = passed3ds ? { result: 'authenticated' } : null;
+  return {
+    type: 'card',
+    card: { fingerprint: hashKey(token?.card ?? '').slice(0, 16), country: 'US', three_d_secure },
+  };
 }
 
 function expectStatus({ status }: Intent, action: string, ...allowed: string[]) {

@@ -3,6 +3,7 @@ import { type Account, ApiError, type Intent, now, showIntent } from './account.
 
 const TOKEN = 'payment_method_data[shared_payment_granted_token]';
 const PROOF = 'payment_method_options[card][three_d_secure]';
+const STEP_UP = 'payment_method_options[card][request_three_d_secure]';
 const PROOF_FORMATS = {
   cryptogram: /^[A-Za-z0-9+/]{27}=$/,
   electronic_commerce_indicator: /^0[12567]$/,
@@ -11,6 +12,7 @@ const PROOF_FORMATS = {
 };
 const CONFIRM = [
   TOKEN,
+  STEP_UP,
   'payment_method',
   'return_url',
   'error_on_requires_action',
@@ -115,6 +117,7 @@ function confirm(account: Account, intent: Intent, params: Params) {
     tokenId: params.get(TOKEN) ?? undefined,
     returnUrl: params.get('return_url') ?? undefined,
     hasProof,
+    wantsChallenge: params.get(STEP_UP) === 'challenge',
     noAction: params.get('error_on_requires_action') === 'true',
   });
 }
