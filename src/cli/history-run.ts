@@ -39,7 +39,7 @@ function describe(
   verb: string,
 ): string {
   const text = [
-    `${verb} orders from ${first.slice(0, 10)} to ${last.slice(0, 10)}.`,
+    `${verb} orders from ${dayOf(first)} to ${dayOf(last)}.`,
     `Orders: ${orders}. Lines: ${lines}. Customers: ${customers}.`,
   ];
   if (unknownProducts.length > 0) {
@@ -51,4 +51,9 @@ function describe(
   return [...text, ...skipped.slice(0, LISTED).map(({ row, reason }) => `  Row ${row}: ${reason}`)].join(
     '\n',
   );
+}
+
+/** In local time, as a date without a zone was read. Swedish writes dates as ISO 8601 does. */
+function dayOf(time: string): string {
+  return new Date(time).toLocaleDateString('sv');
 }
