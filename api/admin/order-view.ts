@@ -12,10 +12,11 @@ export function orderView(order: Order): { id: string } & Record<string, unknown
     permalink_url: order.checkout.order.permalinkUrl,
     ...purchaseView(order.checkout),
     payment: { ...order.payment, refunded: refunded(order), refundable: refundable(order) },
-    shipments: order.shipments.map(({ lines, shippedAt, deliveredAt, ...shipment }) => ({
+    shipments: order.shipments.map(({ lines, shippedAt, outForDeliveryAt, deliveredAt, ...shipment }) => ({
       ...snakeCased(shipment),
       lines: lines.map(snakeCased),
       shipped_at: timeOf(shippedAt),
+      out_for_delivery_at: timeOf(outForDeliveryAt),
       delivered_at: timeOf(deliveredAt),
     })),
     refunds: order.refunds.map(({ createdAt, ...refund }) => ({ ...refund, created_at: timeOf(createdAt) })),

@@ -1,8 +1,7 @@
 import type { Sql } from '../../src/db/database.ts';
 import type { Courier, Delivery, Notice } from '../../src/notices/notice.ts';
-import type { WebhookSender } from '../../src/notices/webhook-sender.ts';
+import { signedWith, type WebhookSender } from '../../src/notices/webhook-sender.ts';
 import { isJustConfirmed, type Order, wasConfirmed } from '../../src/orders/order.ts';
-import { hmacHex } from '../../src/secrets/tokens.ts';
 import { orderView } from './order-view.ts';
 
 /** Sends order events to the merchant's own system, with the order as the admin API shows it. */
@@ -21,20 +20,8 @@ export class MerchantCourier implements Courier {
   }
 
   deliver({ id }: Notice, order: Order): Promise<Delivery> {
-    return this.sender.send(this.url, () => {
-      const body = JSON.stringify({
-        id,
-        type: isJustConfirmed(order) ? 'order.created' : 'order.updated',
-        revision: order.revision,
-        order: orderView(order),
-      });
-      const now = Math.floor(Date.now() / 1000);
-      const signatures = this.secrets.map((secret) => `v1=${hmacHex(secret, `${now}.${body}`)}`);
-      const headers = {
-        'Content-Type': 'application/json',
-        'Evertill-Signature': [`t=${now}`, ...signatures].join(','),
-      };
-      return Promise.resolve({ headers, body });
-    });
+    const type = isJustConfirmed(order) ? 'order.created' : 'order.updated';
+    const body = { id, type, revision: order.revision, order: orderView(order) };
+    return this.sender.send(this.url, () => Promise.resolve(signedWith(this.secrets, body)));
   }
 }

@@ -65,6 +65,13 @@ export const orderRoutes: AdminRoute[] = [
       })),
   ),
   changeRoute(
+    'Mark one shipment, or all that are on their way, as out for delivery.',
+    'out_for_delivery',
+    z
+      .strictObject({ shipment_id: text.optional() })
+      .transform((body) => ({ kind: 'out_for_delivery', shipmentId: body.shipment_id })),
+  ),
+  changeRoute(
     'Mark one shipment, or the whole order, as delivered.',
     'deliver',
     z

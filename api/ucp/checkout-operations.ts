@@ -7,6 +7,7 @@ import {
 import { HttpError } from '../../src/http/http-error.ts';
 import { checkOutCart } from '../cart-checkout.ts';
 import type { Result } from '../checkouts.ts';
+import { showSuggestions } from '../suggestions.ts';
 import { checkSameId, refusalOf } from './basket.ts';
 import { CHECKOUT } from './capabilities.ts';
 import {
@@ -156,5 +157,6 @@ function answerTo(call: Call<unknown>, result: Result): Answer {
 }
 
 function answerWith({ api, terms }: Call<unknown>, checkout: Checkout, ...messages: Message[]): Answer {
-  return { body: checkoutOf(checkout, api.shop, terms, messages), checkoutId: checkout.id };
+  const metadata = showSuggestions(api, checkout);
+  return { body: { ...checkoutOf(checkout, api.shop, terms, messages), metadata }, checkoutId: checkout.id };
 }

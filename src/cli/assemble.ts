@@ -20,6 +20,7 @@ import { EmailCourier } from '../mail/email-courier.ts';
 import { Outbox } from '../notices/outbox.ts';
 import { WebhookCourier, type WebhookCourierOptions } from '../notices/webhook-courier.ts';
 import { chooseProvider } from '../payments/choose-provider.ts';
+import { type Compose, composeMessage } from '../post-purchase/message.ts';
 import { Recommender } from '../recommendations/recommender.ts';
 import { SuggestionTracking } from '../recommendations/tracking.ts';
 import { parseKeyRing } from '../secrets/encryption-keys.ts';
@@ -70,10 +71,11 @@ export async function assemble({
 
   const signingKeys = new SigningKeys(database, secret);
   const formats = { acp: acpWebhook(shop), ucp: ucpWebhook(shop.publicUrl, signingKeys) };
+  const compose: Compose = (order) => composeMessage(assembly, order);
   const couriers = [
-    ...(mailer ? [new EmailCourier(shop, mailer)] : []),
+    ...(mailer ? [new EmailCourier(shop, mailer, compose)] : []),
     new WebhookCourier({ database, outbound, formats, secret, shopWide, timeoutMs: shop.webhooks.timeout }),
-    ...merchantCouriers(shop, environment, outbound),
+    ...merchantCouriers(shop, environment, outbound, compose),
   ];
 
   const codec = new EncryptionCodec(keyRing);
@@ -82,7 +84,7 @@ export async function assemble({
   const agents = agentRuntime(shop.agents, database, client, log);
   const embedder = embedderOf(agents.models);
   const meanings = embedder && new Meanings(database, embedder, log);
-  return {
+  const assembly: Assembly = {
     ...agents,
     shop,
     secret,
@@ -113,6 +115,7 @@ export async function assemble({
       await Promise.all([client.connection.close(), outbound.close(), database.close()]);
     },
   };
+  return assembly;
 }
 
 function shopWideReceiver(

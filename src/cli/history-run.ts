@@ -29,7 +29,7 @@ export async function runHistoryClear({ data }: HistoryFlags): Promise<void> {
   console.log(`Imported orders forgotten: ${await clearHistory(database).finally(() => database.close())}.`);
 }
 
-function openExisting(data: string): Promise<Database> {
+export function openExisting(data: string): Promise<Database> {
   if (existsSync(shopDatabaseFile(data))) return openShopDatabase(data);
   throw new UserError(`${data} holds no shop. Import the catalog first, or name the folder with --data.`);
 }

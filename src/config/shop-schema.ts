@@ -7,6 +7,7 @@ import { catalogSchema } from '../catalog/import/settings.ts';
 import { feedsSchema } from '../feeds/settings.ts';
 import { isCurrency } from '../money/currency.ts';
 import { orderExportSchema } from '../order-export/settings.ts';
+import { postPurchaseSchema } from '../post-purchase/settings.ts';
 import { promotionsSchema } from '../promotions/settings.ts';
 import { duration, webUrl } from './fields.ts';
 import { country, discountsSchema, type PricingRules, shippingSchema, taxSchema } from './pricing-schema.ts';
@@ -34,6 +35,7 @@ const settings = z.strictObject({
     .prefault({}),
   mail: mailSchema,
   agents: agentsSchema,
+  postPurchase: postPurchaseSchema,
   payments: z
     .strictObject({
       provider: z.enum(['sandbox', 'stripe']).default('sandbox'),

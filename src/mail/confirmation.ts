@@ -1,10 +1,15 @@
 import { destinationOf, includedTaxNote, priceTag, receiptRows } from '../checkout/receipt.ts';
 import { html } from '../http/html.ts';
 import type { Order } from '../orders/order.ts';
+import type { BuyerMessage } from '../post-purchase/message.ts';
 import type { Message } from './mailer.ts';
 
-/** The order confirmation, as plain text and as HTML that loads nothing. */
-export function confirmationOf(shopName: string, { id, checkout }: Order): Omit<Message, 'id' | 'to'> {
+/** The message for a new order with its receipt, as plain text and as HTML that loads nothing. */
+export function confirmationOf(
+  message: BuyerMessage,
+  { id, checkout }: Order,
+): Pick<Message, 'text' | 'html'> {
+  const { language, subject, opening, signature } = message;
   const { request, quote, order } = checkout;
   const money = (amount: number): string => priceTag(amount, quote.currency);
   const goods = quote.lines.map((line) => ({
@@ -17,18 +22,19 @@ export function confirmationOf(shopName: string, { id, checkout }: Order): Omit<
   const destination = destinationOf(request, quote);
 
   const paragraphs = [
-    [`Thank you for your order from ${shopName}.`],
+    ...opening.map((paragraph) => [paragraph]),
     rows.map(({ label, amount }) => `${label}: ${money(amount)}`),
     [`Total: ${total}`, ...(taxNote ? [taxNote] : [])],
     ...(destination ? [[`${destination.label}:`, ...destination.lines]] : []),
-    [`Follow order ${id} here:`, order.permalinkUrl],
+    [signature],
   ];
   const page = html`<!doctype html>
-    <html lang="en">
+    <html lang="${language}">
       <body
         style="font: 16px/1.5 system-ui, sans-serif; max-width: 480px; margin: 24px auto; padding: 0 16px"
       >
-        <h1 style="font-size: 22px">Thank you for your order from ${shopName}</h1>
+        <h1 style="font-size: 22px">${subject}</h1>
+        ${opening.map((paragraph) => html`<p style="overflow-wrap: anywhere">${paragraph}</p>`)}
         <table width="100%" cellpadding="4">
           ${rows.map(
             ({ label, amount }) =>
@@ -45,12 +51,11 @@ export function confirmationOf(shopName: string, { id, checkout }: Order): Omit<
         ${taxNote && html`<p>${taxNote}</p>`}
         ${destination && html`<p><strong>${destination.label}</strong>${destination.lines.map((line) => html`<br />${line}`)}</p>`}
         <p><a href="${order.permalinkUrl}">Follow your order</a><br />${id}</p>
+        <p style="white-space: pre-line">${signature}</p>
       </body>
     </html>`;
   return {
-    subject: `Your order from ${shopName} is confirmed`,
     text: `${paragraphs.map((lines) => lines.join('\n')).join('\n\n')}\n`,
     html: page.text,
-    headers: { 'Auto-Submitted': 'auto-generated' },
   };
 }

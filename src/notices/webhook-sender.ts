@@ -1,4 +1,5 @@
 import type { Outbound } from '../http/outbound.ts';
+import { hmacHex } from '../secrets/tokens.ts';
 import type { Delivery } from './notice.ts';
 
 /** A slow receiver can hold this many of a worker's activity slots, and no more. */
@@ -7,6 +8,20 @@ const MAX_IN_FLIGHT_PER_RECEIVER = 32;
 export interface WebhookRequest {
   headers: Record<string, string>;
   body: string;
+}
+
+/** A webhook to the shop's own systems, with a signature for each secret. */
+export function signedWith(secrets: readonly string[], event: object): WebhookRequest {
+  const body = JSON.stringify(event);
+  const now = Math.floor(Date.now() / 1000);
+  const signatures = secrets.map((secret) => `v1=${hmacHex(secret, `${now}.${body}`)}`);
+  return {
+    headers: {
+      'Content-Type': 'application/json',
+      'Evertill-Signature': [`t=${now}`, ...signatures].join(','),
+    },
+    body,
+  };
 }
 
 /** Makes one try at a webhook. */

@@ -2,10 +2,12 @@ import type { Amount } from '../money/arithmetic.ts';
 import { formatMoney } from '../money/currency.ts';
 import {
   type LineQuantity,
+  type Milestone,
   type Order,
   type OrderStatus,
   type Refund,
   refundable,
+  type Shipment,
   type Tracking,
   unshippedLines,
   wasConfirmed,
@@ -24,6 +26,7 @@ import {
 /** What a merchant can do to an order. Without `lines`, `shipmentId` or `amount`, it applies to all that is left. */
 export type OrderChange =
   | ({ kind: 'ship'; lines?: LineQuantity[] } & Tracking)
+  | { kind: 'out_for_delivery'; shipmentId?: string }
   | { kind: 'deliver'; shipmentId?: string }
   | { kind: 'approve' }
   | { kind: 'reject'; reason?: string }
@@ -39,6 +42,8 @@ export function applyChange(order: Order, change: OrderChange, now: number): Ver
   switch (change.kind) {
     case 'ship':
       return ship(order, change, now);
+    case 'out_for_delivery':
+      return sendOut(order, change.shipmentId, now);
     case 'deliver':
       return deliver(order, change.shipmentId, now);
     case 'approve':
@@ -100,12 +105,27 @@ function ship(
     trackingUrl,
     shippedAt: now,
   };
-  const shipped = withProgress({ ...order, shipments: [...order.shipments, shipment] });
+  const shipped = withProgress(order, 'shipped', [...order.shipments, shipment]);
   // One capture takes the whole total, with the first shipment.
   return {
     ...(order.payment.status === 'authorized' ? startCapture(shipped) : become(shipped)),
     notify: true,
   };
+}
+
+function sendOut(order: Order, shipmentId: string | undefined, now: number): Verdict {
+  const inTransit = order.shipments.filter(
+    ({ id, deliveredAt }) => deliveredAt === undefined && id === (shipmentId ?? id),
+  );
+  if (inTransit.length === 0)
+    return refuse('nothing_in_transit', 'The order has no such shipment on its way.');
+  if (inTransit.every(({ outForDeliveryAt }) => outForDeliveryAt !== undefined)) return become(order);
+  const shipments = order.shipments.map((shipment) =>
+    inTransit.includes(shipment) && shipment.outForDeliveryAt === undefined
+      ? { ...shipment, outForDeliveryAt: now }
+      : shipment,
+  );
+  return become(withProgress(order, 'out_for_delivery', shipments), { notify: true });
 }
 
 function deliver(order: Order, shipmentId: string | undefined, now: number): Verdict {
@@ -130,7 +150,7 @@ function deliver(order: Order, shipmentId: string | undefined, now: number): Ver
       : shipment,
   );
   if (shipments.every((shipment, index) => shipment === order.shipments[index])) return become(order);
-  return { ...sent, order: withProgress({ ...sent.order, shipments }), notify: true };
+  return { ...sent, order: withProgress(sent.order, 'delivered', shipments), notify: true };
 }
 
 function cancel(order: Order, reason: string, now: number): Verdict {
@@ -169,7 +189,11 @@ function startRefund(order: Order, amount: Amount, reason: string | undefined, n
   );
 }
 
-function withProgress(order: Order): Order {
+function withProgress(before: Order, stage: Milestone['stage'], shipments: Shipment[]): Order {
+  const shipmentIds = shipments
+    .filter((shipment, index) => shipment !== before.shipments[index])
+    .map(({ id }) => id);
+  const order = { ...before, shipments, milestone: { stage, shipmentIds, revision: before.revision + 1 } };
   const allDelivered = order.shipments.every((shipment) => shipment.deliveredAt !== undefined);
   const whenAllShipped: OrderStatus = allDelivered ? 'delivered' : 'shipped';
   return { ...order, status: unshippedLines(order).length > 0 ? 'partially_shipped' : whenAllShipped };

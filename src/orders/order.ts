@@ -20,7 +20,19 @@ export interface Shipment extends Tracking {
   id: string;
   lines: LineQuantity[];
   shippedAt: number;
+  outForDeliveryAt?: number;
   deliveredAt?: number;
+}
+
+/** What a buyer is told of. */
+export const STAGES = ['confirmed', 'shipped', 'out_for_delivery', 'delivered'] as const;
+export type Stage = (typeof STAGES)[number];
+
+export interface Milestone {
+  stage: Exclude<Stage, 'confirmed'>;
+  shipmentIds: string[];
+  /** The revision that reached it. */
+  revision: number;
 }
 
 export interface Refund {
@@ -59,6 +71,8 @@ export interface OrderState {
   revision: number;
   payment: OrderPayment;
   shipments: Shipment[];
+  /** The latest step that any of its shipments took. */
+  milestone?: Milestone;
   refunds: Refund[];
   dispute?: Payment['dispute'];
   review?: Review;

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { writeFile } from 'node:fs/promises';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { JsonClient } from '../../src/client/http.ts';
 import { type ModelRequest, type ModelStandIn, type Move, startModel } from '../support/model-stand-in.ts';
@@ -87,6 +88,18 @@ describe('without a model', () => {
     expect(reasonsOf(session)).toEqual(Array(3).fill(expect.stringMatching(/\w/)));
     expect(session.metadata.suggestions.map(({ id }: Json) => id)).not.toContain('mug');
     expect((await shop.open('mug')).metadata).toBeUndefined();
+  });
+
+  test("competitors' prices come from a spreadsheet's CSV", async () => {
+    const id = await shop.addProduct({ price: 2000, cost: 1000, stock: 100, sku: 'SKU-1' });
+    const file = `${shop.folder}/rivals.csv`;
+    await writeFile(
+      file,
+      '\uFEFFSKU;Competitor;Price\r\nSKU-1;Test Rival;19,90\r\nnone;Test Rival;5\r\nSKU-1;Other;n/a\r\n',
+    );
+    const { stdout } = await shop.run('competitors', 'import', file, '--json');
+    expect(JSON.parse(stdout)).toMatchObject({ imported: 1, skipped: [{ row: 3 }, { row: 4 }] });
+    expect(offOf(await shop.open(id))).toBe(100);
   });
 
   test('real orders raise demand, which lowers the offer', async () => {

@@ -3,6 +3,7 @@ import { deriveId } from '../../secrets/tokens.ts';
 import type { Services } from '../../services.ts';
 import type { AgentDefinition } from '../agent.ts';
 import { findMemories } from '../memory-store.ts';
+import { openTrace } from './loop.ts';
 import { requestFor } from './run-here.ts';
 
 /** A topic goes to the model at most once in this long, however many ask. */
@@ -41,7 +42,12 @@ export async function consultModel<Input, Facts, Answer>(
 ): Promise<Advice<Answer>> {
   const { models, runs, secret, log } = services;
   const known = await rememberedAnswer(services, agent, question);
-  if (known) return { kind: 'answered', answer: known };
+  if (known) {
+    const trace = openTrace(requestFor(services, agent.name, input, { subject: question.subject }));
+    const steps = [{ phase: 'perceive' as const, note: "A model's earlier answer is used again" }];
+    services.traces.record({ ...trace, status: 'done', path: 'model', steps, result: known });
+    return { kind: 'answered', answer: known };
+  }
   if (!models.isUp(agent.name)) return { kind: 'unanswered', reason: 'The model keeps failing' };
 
   const { topic, subject, deadline } = question;

@@ -22,7 +22,10 @@ export class PriceReader {
   private readonly digits: number;
   private readonly symbols: string[];
 
-  constructor(offers: readonly Offer[], given: { currency?: string; decimalMark?: DecimalMark }) {
+  constructor(
+    offers: readonly Pick<Offer, 'price'>[],
+    given: { currency?: string; decimalMark?: DecimalMark },
+  ) {
     const marks = new Set<DecimalMark | undefined>();
     let { currency } = given;
     for (const { price } of offers) {

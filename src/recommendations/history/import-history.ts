@@ -69,7 +69,7 @@ export function clearHistory(database: Database): Promise<number> {
   });
 }
 
-async function idsByIdOrSku(sql: Sql): Promise<Map<string, string>> {
+export async function idsByIdOrSku(sql: Sql): Promise<Map<string, string>> {
   const ids = new Map<string, string>();
   for await (const product of everyProduct(sql)) {
     ids.set(product.id, product.id);
