@@ -18,6 +18,8 @@ const CLOCK_MARGIN_MS = 60_000;
 /** Each returns only a definite answer. Until it has one it fails, and Temporal retries it without end. */
 export interface PaymentActivities {
   authorizePayment: (request: AuthorizeRequest) => Promise<Authorization>;
+  /** For an authorization whose first call, sent at `sentAt`, got no answer. */
+  resolvePayment: (request: AuthorizeRequest, sentAt: number) => Promise<Authorization>;
   authenticatePayment: (checkoutId: string, request: AuthenticateRequest) => Promise<Authorization>;
   lookUpPayment: (checkoutId: string, paymentId: string) => Promise<Authorization>;
 }
@@ -51,12 +53,11 @@ export function paymentActivities({ provider, database }: Services): PaymentActi
   }
 
   return {
-    authorizePayment: (request) =>
-      untilKnown(request.checkoutId, async (isRetry) => {
-        const since = activityInfo().scheduledTimestampMs - CLOCK_MARGIN_MS;
-        const earlier = isRetry
-          ? await provider.findAttempt(request.checkoutId, request.key, since)
-          : undefined;
+    authorizePayment: (request) => heartbeating(() => provider.authorize(request)),
+
+    resolvePayment: (request, sentAt) =>
+      untilKnown(request.checkoutId, async () => {
+        const earlier = await provider.findAttempt(request.checkoutId, request.key, sentAt - CLOCK_MARGIN_MS);
         // Not found is not final, since a look-up can overtake a slow call. So send the same key again.
         return earlier ? authorizationOf(earlier) : provider.authorize(request);
       }),

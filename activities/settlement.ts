@@ -45,10 +45,8 @@ export function settlementActivities(
   }
 
   return {
-    captureAndNotify: (checkoutId) =>
-      heartbeating(async () =>
-        handOver(checkoutId, [await moveMoney(checkoutId), await outbox.sendFirst(checkoutId)]),
-      ),
+    captureAndNotify: async (checkoutId) =>
+      handOver(checkoutId, [await moveMoney(checkoutId), await outbox.sendFirst(checkoutId)]),
 
     voidPayment: (payment) =>
       heartbeating(async () => {

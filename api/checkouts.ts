@@ -11,6 +11,7 @@ import { withLateSuggestions } from '../src/agents/checkout-advice.ts';
 import { findClosedCheckout } from '../src/checkout/checkout-store.ts';
 import type { Checkout, CheckoutPatch, CheckoutRequest, Origin } from '../src/checkout/checkout.ts';
 import { areSalesPaused } from '../src/controls/pause-store.ts';
+import { OPEN } from '../src/checkout/summary.ts';
 import { HttpError } from '../src/http/http-error.ts';
 import { deriveId, fingerprint, randomId } from '../src/secrets/tokens.ts';
 import type { Services } from '../src/services.ts';
@@ -24,7 +25,6 @@ import {
   cancelUpdate,
   changeUpdate,
   checkoutStart,
-  type CheckoutView,
   completeUpdate,
   createUpdate,
   type Outcome,
@@ -37,6 +37,7 @@ import { isOverloaded, isTimeout, unavailable } from './temporal-errors.ts';
 const CHECKOUT_ID = /^cs_[0-9a-f]{32}$/;
 const MAX_CALL_BYTES = 256 * 1024;
 const LAST_LOOK_MS = 3000;
+const ORDER_POLL_MS = 25;
 
 export interface CheckoutRef {
   id: string;
@@ -83,7 +84,7 @@ export class Checkouts {
         workflowIdConflictPolicy: 'USE_EXISTING',
         workflowIdReusePolicy: 'REJECT_DUPLICATE',
         typedSearchAttributes: [
-          { key: CHECKOUT_STATUS, value: 'incomplete' },
+          { key: CHECKOUT_STATUS, value: OPEN },
           { key: PROTOCOL, value: `${origin.protocol}/${origin.version}` },
           { key: AGENT, value: origin.caller },
         ],
@@ -108,7 +109,7 @@ export class Checkouts {
   ): Promise<Result> {
     const call = this.call(ref.caller, completeUpdate, pay, idempotency);
     if (authentication && (await this.get(ref))?.status === 'challenged') {
-      const answer = { ...pay, key: call.key, authentication };
+      const answer = { ...pay, key: call.key, nonce: call.nonce, authentication };
       const handle = this.client.workflow.getHandle(checkoutWorkflowId(ref.id));
       await this.client
         .withDeadline(this.deadlineOf(call), () => handle.signal(authenticationSignal, answer))
@@ -117,7 +118,7 @@ export class Checkouts {
         });
     }
     const paused = await areSalesPaused(this.services.database.read, ref.caller);
-    return this.send(ref, completeUpdate, paused ? { ...call, paused } : call);
+    return this.orPlacedOrder(ref, call, this.send(ref, completeUpdate, paused ? { ...call, paused } : call));
   }
 
   cancel(ref: CheckoutRef, patch: Pick<CheckoutPatch, 'extras'>, idempotency: Idempotency): Promise<Result> {
@@ -132,18 +133,18 @@ export class Checkouts {
 
   /** For the operator, and for a buyer whose signed link has been checked. */
   async find(id: string): Promise<Checkout | undefined> {
-    return (await this.view(id, Date.now() + this.services.shop.checkout.answerWithin)).checkout;
+    return this.view(id, Date.now() + this.services.shop.checkout.answerWithin);
   }
 
-  private async view(id: string, deadline: number): Promise<CheckoutView> {
-    if (!CHECKOUT_ID.test(id)) return {};
+  private async view(id: string, deadline: number): Promise<Checkout | undefined> {
+    if (!CHECKOUT_ID.test(id)) return undefined;
     const closed = await findClosedCheckout(this.services.database.read, id);
-    if (closed) return { checkout: closed };
+    if (closed) return closed;
     const handle = this.client.workflow.getHandle(checkoutWorkflowId(id));
     try {
       return await this.client.withDeadline(deadline, () => handle.query(viewQuery));
     } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return {};
+      if (error instanceof WorkflowNotFoundError) return undefined;
       throw unavailable(error);
     }
   }
@@ -218,6 +219,26 @@ export class Checkouts {
     return this.inProgress(ref, call);
   }
 
+  /**
+   * Temporal releases the answer of a purchase only after the first try of its capture and webhook.
+   * The order is in the database before that, so a slow PSP or receiver need not keep the buyer waiting.
+   */
+  private async orPlacedOrder(
+    { id }: CheckoutRef,
+    call: Call<Pay>,
+    answer: Promise<Result>,
+  ): Promise<Result> {
+    const answered = answer.then(
+      () => true,
+      () => true,
+    );
+    while (!(await Promise.race([answered, sleep(ORDER_POLL_MS, false)]))) {
+      const checkout = await findClosedCheckout(this.services.database.read, id);
+      if (checkout?.order && checkout.paidBy === call.nonce) return { kind: 'ok', checkout, replayed: false };
+    }
+    return answer;
+  }
+
   private async finished({ id, caller }: CheckoutRef): Promise<Result> {
     const checkout = await findClosedCheckout(this.services.database.read, id);
     return checkout?.origin.caller === caller
@@ -226,11 +247,11 @@ export class Checkouts {
   }
 
   private async inProgress({ id, caller }: CheckoutRef, call: Call<unknown>): Promise<Result> {
-    const { checkout, workingOn } = await this.view(id, Date.now() + LAST_LOOK_MS);
+    const checkout = await this.view(id, Date.now() + LAST_LOOK_MS);
     if (checkout?.origin.caller !== caller || checkout.status !== 'paying') {
       throw unavailable(new Error('The checkout did not answer in time'));
     }
-    return { kind: 'in_progress', checkout, isOwn: workingOn === call.nonce };
+    return { kind: 'in_progress', checkout, isOwn: checkout.paidBy === call.nonce };
   }
 
   private deadlineOf({ receivedAt }: Call<unknown>): number {

@@ -4,8 +4,11 @@ import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { FAILURE_CONVERTER_PATH } from '../src/temporal/codec.ts';
 import { BUNDLE_PATH } from './bundle.ts';
 
+const workflowsPath = fileURLToPath(new URL('../workflows/index.js', import.meta.url));
 const { code } = await bundleWorkflowCode({
-  workflowsPath: fileURLToPath(new URL('../workflows/index.js', import.meta.url)),
+  workflowsPath,
+  // Loaded once and shared, not once for every checkout. So no module that a workflow imports may keep state.
+  preloadModules: [workflowsPath, FAILURE_CONVERTER_PATH],
   failureConverterPath: FAILURE_CONVERTER_PATH,
   logger: new DefaultLogger('WARN'),
 });

@@ -39,6 +39,8 @@ export async function startWorker(
       activities,
       dataConverter: client.options.dataConverter,
       maxConcurrentActivityTaskExecutions: slots,
+      maxConcurrentLocalActivityExecutions: slots,
+      maxConcurrentWorkflowTaskExecutions: slots / 2,
       // These bound how long a dead worker holds a checkout up.
       stickyQueueScheduleToStartTimeout: '2s',
       maxHeartbeatThrottleInterval: '1s',

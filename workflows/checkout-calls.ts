@@ -26,7 +26,6 @@ const TOO_MANY: Outcome = {
 
 /** Lets calls into a checkout: only its owner's, one at a time, and none once it is over. */
 export class CheckoutCalls {
-  workingOn?: string;
   private readonly keysSeen = new Set<string>();
   private readonly keysOfChallengeAnswers = new Set<string>();
 
@@ -42,9 +41,8 @@ export class CheckoutCalls {
       const outcome = this.keysOfChallengeAnswers.has(call.key)
         ? await this.outcomeOfChallenge()
         : await session.turns.take(async () => {
-            this.workingOn = call.nonce;
             const result = this.isWornOut && update.name !== cancelUpdate.name ? TOO_MANY : await work(call);
-            this.workingOn = undefined;
+
             session.publish();
             return result;
           });

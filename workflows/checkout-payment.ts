@@ -11,7 +11,10 @@ type DeclineCode = Extract<Setback, { kind: 'declined' }>['code'];
 // All of this runs within one turn. While the PSP's answer is unknown, no update, cancel, expiry or new attempt proceeds.
 
 /** Recheck the price, reserve stock, authorize, and place the order or wait for 3DS. */
-export async function pay(session: CheckoutSession, { body, receivedAt }: Call<Pay>): Promise<Outcome> {
+export async function pay(
+  session: CheckoutSession,
+  { body, nonce, receivedAt }: Call<Pay>,
+): Promise<Outcome> {
   if (session.challenge?.token === body.token) {
     // The buyer may have finished on the PSP's page, and its event not have come yet.
     await resumeChallenge(session);
@@ -27,7 +30,8 @@ export async function pay(session: CheckoutSession, { body, receivedAt }: Call<P
   if (priced.kind !== 'quoted' && priced.kind !== 'reserved') return session.outcomeOf(priced);
 
   session.accept(request, priced.quote);
-  if (priced.kind === 'reserved') await follow(session, body.token, await authorize(session, body.token));
+  if (priced.kind === 'reserved')
+    await follow(session, body.token, await authorize(session, body.token, nonce));
   else if (priced.quote.totals.total !== totalSeen) {
     session.change({ setback: { kind: 'total_changed', previousTotal: totalSeen } });
   }
@@ -43,7 +47,11 @@ export async function resumeChallenge(session: CheckoutSession): Promise<void> {
   session.changedPayments.delete(paymentId);
   if (answer?.authentication.kind === 'failed') return failChallenge(session, 'authentication_failed');
 
-  session.change({ status: 'paying', request: answer ? applyPatch(request, answer.patch) : request });
+  session.change({
+    status: 'paying',
+    paidBy: answer?.nonce,
+    request: answer ? applyPatch(request, answer.patch) : request,
+  });
   const authorization = answer
     ? await durably('Pass the 3DS result to the PSP').authenticatePayment(id, {
         key: `${paymentId}-${answer.key}`,
@@ -66,20 +74,25 @@ export async function abandonChallenge(session: CheckoutSession, because: string
   await stopPaying(session, because);
 }
 
-function authorize(session: CheckoutSession, token: string): Promise<Authorization> {
+async function authorize(session: CheckoutSession, token: string, paidBy: string): Promise<Authorization> {
   const { id: checkoutId, quote, continueUrl: returnUrl } = session.checkout;
   const { currency, totals } = quote;
   const attempt = ++session.paymentAttempts;
-  session.change({ status: 'paying' });
-  session.publish();
-  return durably(`Authorize ${formatMoney(totals.total, currency)}, attempt ${attempt}`).authorizePayment({
+  const summary = `Authorize ${formatMoney(totals.total, currency)}, attempt ${attempt}`;
+  const sentAt = Date.now();
+  const request = {
     key: `${checkoutId}-${attempt}`,
     checkoutId,
     token,
     amount: totals.total,
     currency,
     returnUrl,
-  });
+  };
+  session.change({ status: 'paying', paidBy });
+  const firstAnswer = await orUnavailable(durably(summary, { maximumAttempts: 1 }).authorizePayment(request));
+  if (firstAnswer.kind !== 'unavailable') return firstAnswer;
+  session.publish();
+  return durably(`${summary}: find out what became of it`).resolvePayment(request, sentAt);
 }
 
 async function follow(session: CheckoutSession, token: string, authorization: Authorization): Promise<void> {

@@ -7,7 +7,7 @@ import {
 } from '../src/checkout/checkout.ts';
 import type { QuoteQuestion } from '../src/checkout/quoting.ts';
 import type { AlreadyClosed } from '../src/checkout/steps.ts';
-import { searchStatusOf, summaryOf } from '../src/checkout/summary.ts';
+import { OPEN, searchStatusOf, summaryOf } from '../src/checkout/summary.ts';
 import type { Amount } from '../src/money/arithmetic.ts';
 import type { Quote } from '../src/pricing/quote.ts';
 import { CHECKOUT_STATUS } from '../src/temporal/search-attributes.ts';
@@ -47,7 +47,7 @@ export class CheckoutSession {
 
   private readonly createdAt = Date.now();
   private readonly totals: { total: Amount; since: number }[] = [];
-  private published = 'incomplete';
+  private published = OPEN;
 
   constructor(readonly start: CheckoutStart) {
     this.expiry = new Deadline(start.expiresAfterMs, 'The checkout expires');

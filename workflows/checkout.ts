@@ -15,7 +15,7 @@ import {
   paymentChangedSignal,
   viewQuery,
 } from './messages.ts';
-import { durably, locally, orUnavailable, tryLocally } from './steps.ts';
+import { locally, orUnavailable, tryLocally } from './steps.ts';
 
 /** One checkout, from its first price to its order's webhook. It returns a line that says how it ended. */
 export async function checkout(start: CheckoutStart): Promise<string> {
@@ -28,7 +28,7 @@ export async function checkout(start: CheckoutStart): Promise<string> {
   calls.on(cancelUpdate, ({ body }) => cancel(session, body));
   setHandler(authenticationSignal, (answer) => calls.answerChallenge(answer));
   setHandler(paymentChangedSignal, (paymentId) => void session.changedPayments.add(paymentId));
-  setHandler(viewQuery, () => ({ checkout: session.current, workingOn: calls.workingOn }));
+  setHandler(viewQuery, () => session.current);
 
   return CancellationScope.nonCancellable(async () => {
     while (!session.isOver) {
@@ -41,9 +41,9 @@ export async function checkout(start: CheckoutStart): Promise<string> {
         session.publish();
       });
     }
-    // The caller has its answer by now, so neither a slow capture nor a slow receiver delays it.
+    // Both are on record with the order, so their first try is safe as a local activity, which saves a workflow task.
     if (session.current?.order)
-      await durably('Capture the payment and send the webhook').captureAndNotify(start.id);
+      await locally('Capture the payment and send the webhook', '5m').captureAndNotify(start.id);
     await condition(allHandlersFinished);
     return session.summary;
   });

@@ -79,19 +79,13 @@ export interface Pay {
   patch: Pick<CheckoutPatch, 'buyer' | 'billingAddress' | 'extras'>;
 }
 
-export type ChallengeAnswer = Pay & Pick<Call<unknown>, 'key'> & { authentication: Authentication };
-
-export interface CheckoutView {
-  checkout?: Checkout;
-  /** The nonce of the call that is being worked on. */
-  workingOn?: string;
-}
+export type ChallengeAnswer = Pay & Pick<Call<unknown>, 'key' | 'nonce'> & { authentication: Authentication };
 
 export const createUpdate = defineUpdate<Answer, [Call<CheckoutRequest>]>('create');
 export const changeUpdate = defineUpdate<Answer, [Call<CheckoutPatch>]>('update');
 export const completeUpdate = defineUpdate<Answer, [Call<Pay>]>('complete');
 export const cancelUpdate = defineUpdate<Answer, [Call<Pick<CheckoutPatch, 'extras'>>]>('cancel');
-export const viewQuery = defineQuery<CheckoutView>('view');
+export const viewQuery = defineQuery<Checkout | undefined>('view');
 
 /** The result of 3DS that the agent ran. The `complete` with the same key then waits for what comes of it. */
 export const authenticationSignal = defineSignal<[ChallengeAnswer]>('authenticationResult');

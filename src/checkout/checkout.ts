@@ -93,6 +93,8 @@ export interface Checkout {
   suggestions?: Suggested[];
   setback?: Setback;
   challenge?: Challenge;
+  /** The nonce of the request that set the latest payment going. */
+  paidBy?: string;
   order?: { id: string; permalinkUrl: string };
   /** The buyer's own page for this checkout. */
   continueUrl: string;

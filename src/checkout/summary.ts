@@ -4,9 +4,13 @@ import { setbackText } from './setback-text.ts';
 
 export const CHALLENGE_UNANSWERED = 'the challenge was not answered';
 
+/** Incomplete and ready are one search status, because each change of it is a write to Temporal's index. */
+export const OPEN = 'open';
+
 /** A checkout whose last payment failed is found under `declined`, also after it has expired or been canceled. */
 export function searchStatusOf({ status, setback }: Checkout): string {
-  return setback?.kind === 'declined' ? 'declined' : status;
+  if (setback?.kind === 'declined') return 'declined';
+  return status === 'incomplete' || status === 'ready' ? OPEN : status;
 }
 
 /** One line for the operator: where a checkout stands, and why. */

@@ -22,7 +22,7 @@ export interface Line {
   checkout?: Checkout;
 }
 
-const PSP_CALLS = ['authorizePayment', 'authenticatePayment', 'lookUpPayment'];
+const PSP_CALLS = ['authorizePayment', 'resolvePayment', 'authenticatePayment', 'lookUpPayment'];
 const REQUEST_FIELDS = [
   'buyer',
   'recipient',
@@ -106,6 +106,10 @@ function stepLines({ name, summary, attempts, retriedAfter, result, failure }: S
   if (name === 'voidPayment' && summary.endsWith(CHALLENGE_UNANSWERED)) {
     const text = 'Nobody answered the 3DS challenge in time.';
     lines.push({ text, trouble: { code: 'challenge_expired', text } });
+  }
+  if (failure && isPspCall) {
+    const text = `The PSP's answer was unknown: ${failure}.`;
+    return [...lines, { text: `${title}. ${text}`, trouble: { code: 'outcome_unknown', text } }];
   }
   if (failure)
     return [...lines, { text: `${title}: failed: ${failure}`, trouble: { code: 'failed', text: failure } }];

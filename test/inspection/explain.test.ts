@@ -96,8 +96,11 @@ describe('`replay`', () => {
   });
 
   test('replays a saved file, names the first event that diverges, and refuses a damaged file or a missing key', async () => {
-    const { id, complete } = await tried(SANDBOX_CARDS.approved);
-    await complete();
+    const {
+      session: { id },
+      pass,
+    } = await shop.challenged('mug');
+    await pass();
     const file = join(shop.folder, 'history.json');
     expect(await shop.run('replay', id, '--save', file)).toMatchObject({ code: 0 });
     expect(await shop.run('replay', file)).toMatchObject({
@@ -112,7 +115,7 @@ describe('`replay`', () => {
     const text = await readFile(file, 'utf8');
     const replayOf = (content) => writeFile(file, content).then(() => shop.run('replay', file));
     const { events } = JSON.parse(text);
-    for (const name of ['authorizePayment', 'captureAndNotify']) {
+    for (const name of ['authorizePayment', 'authenticatePayment']) {
       const { eventId } = events.find(
         (event) => event.activityTaskScheduledEventAttributes?.activityType.name === name,
       );
