@@ -33,6 +33,7 @@ import {
   viewQuery,
 } from '../workflows/messages.ts';
 import { isOverloaded, isTimeout, unavailable } from './temporal-errors.ts';
+import { UpdateQueues } from './update-queues.ts';
 
 const CHECKOUT_ID = /^cs_[0-9a-f]{32}$/;
 const MAX_CALL_BYTES = 256 * 1024;
@@ -59,6 +60,8 @@ export type Result =
 
 /** Turns any protocol's commands into workflow messages. Throws a 503 when it cannot get an answer. */
 export class Checkouts {
+  private readonly queues = new UpdateQueues();
+
   constructor(
     private readonly services: Services,
     private readonly client: Client,
@@ -196,8 +199,8 @@ export class Checkouts {
     const deadline = this.deadlineOf(call);
     let generation = 1;
     for (let pauseMs = 20; Date.now() < deadline; pauseMs = Math.min(pauseMs * 2, 500)) {
-      const answer = await this.client
-        .withDeadline(deadline, () => execute(`${call.key}-${generation}`))
+      const answer = await this.queues
+        .run(ref.id, () => this.client.withDeadline(deadline, () => execute(`${call.key}-${generation}`)))
         .catch(rejectionIn);
       if (answer === 'NotFound') return { kind: 'not_found' };
       if (answer === 'Finished') return this.finished(ref);

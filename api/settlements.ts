@@ -7,9 +7,12 @@ import type { Services } from '../src/services.ts';
 import { checkoutWorkflowId } from '../src/temporal/names.ts';
 import { commandUpdate, paymentChangedSignal, settlementStart } from '../workflows/messages.ts';
 import { isTimeout, unavailable } from './temporal-errors.ts';
+import { UpdateQueues } from './update-queues.ts';
 
 /** Sends operators' commands and the PSP's reports to the workflow that can act on them. */
 export class Settlements {
+  private readonly queues = new UpdateQueues();
+
   constructor(
     private readonly services: Services,
     private readonly client: Client,
@@ -31,7 +34,12 @@ export class Settlements {
       workflowIdConflictPolicy: 'USE_EXISTING',
     });
     const result = await this.inTime(() =>
-      this.client.workflow.executeUpdateWithStart(commandUpdate, { args: [request], startWorkflowOperation }),
+      this.queues.run(checkoutId, () =>
+        this.client.workflow.executeUpdateWithStart(commandUpdate, {
+          args: [request],
+          startWorkflowOperation,
+        }),
+      ),
     ).catch(async (error: unknown): Promise<CommandResult> => {
       // A command that is on record has been accepted, though a slow PSP has not yet carried it out.
       const recorded =

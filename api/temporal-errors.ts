@@ -7,10 +7,11 @@ export function isTimeout(error: unknown): boolean {
   return error instanceof WorkflowUpdateRPCTimeoutOrCancelledError;
 }
 
-/** Temporal says this of an eleventh update in flight, and of one that reaches a workflow as it closes. */
+/** An update that met too many others, or a workflow that was closing. It can be sent again at once. */
 export function isOverloaded(error: unknown): boolean {
   const cause = error instanceof Error ? error.cause : undefined;
-  return isGrpcServiceError(cause) && Number(cause.code) === GRPC_RESOURCE_EXHAUSTED;
+  if (!isGrpcServiceError(cause)) return false;
+  return Number(cause.code) === GRPC_RESOURCE_EXHAUSTED || cause.details === 'workflow update was aborted';
 }
 
 export function unavailable(cause: unknown): HttpError {
