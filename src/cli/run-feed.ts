@@ -2,6 +2,7 @@ import { createWriteStream, existsSync } from 'node:fs';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, extname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { setFlagsFromString } from 'node:v8';
 import { createGzip } from 'node:zlib';
 import type { ShopConfig } from '../config/shop-schema.ts';
 import { loadShop } from '../config/shop.ts';
@@ -26,6 +27,8 @@ export async function runFeedExport(flags: FeedFlags): Promise<void> {
   if (!existsSync(shopDatabaseFile(data))) throw new UserError(`${data} holds no catalog. Check --data.`);
   const shop = await (flags.shop ? loadShop(flags.shop) : (await openDeployment(flags)).loadShop());
 
+  // Each page is garbage once written, which V8 by default would be slow to notice.
+  setFlagsFromString('--heap-growing-percent=25');
   const database = await openShopDatabase(data);
   const feed = new FeedExport(database.read, shop);
   try {

@@ -30,8 +30,11 @@ async function nextPass() {
   await eventually(async () => (await status()).synced_at !== synced_at);
 }
 
-test('refuses a feed on a private address, and one for no agent', async () => {
-  expect((await setUp({ url: 'https://10.0.0.1' })).body).toMatchObject({ code: 'invalid', param: '$.url' });
+test('refuses a feed whose URL holds credentials, and one for no agent', async () => {
+  expect((await setUp({ url: host.url.replace('//', '//user:password@') })).body).toMatchObject({
+    code: 'invalid',
+    param: '$.url',
+  });
   expect((await shop.admin.send('PUT', '/agents/none/feed', { url: host.url, token: TOKEN })).status).toBe(
     404,
   );
