@@ -1,0 +1,61 @@
+import type { Sql } from '../db/database.ts';
+import { documentsOf } from '../db/documents.ts';
+import { type OrderRow, orderOf } from '../orders/order-store.ts';
+import type { Order } from '../orders/order.ts';
+
+/** One message about one checkout, and what came of it. */
+export interface Recovery {
+  id: string;
+  eventId: string;
+  checkoutId: string;
+  buyer: string;
+  /** `sending` already counts against the buyer's cap. */
+  status: 'sending' | 'sent' | 'unsent';
+  wantsChallenge: boolean;
+  code?: string;
+  createdAt: number;
+  /** The checkout that the link last led to, and how many it has opened. */
+  resumed?: { checkoutId: string; round: number };
+}
+
+/** A checkout has at most one. */
+export function recoveryIdOf(checkoutId: string): string {
+  return checkoutId.replace('cs', 'rec');
+}
+
+export async function saveRecovery(sql: Sql, recovery: Recovery): Promise<void> {
+  const { id, buyer, status, createdAt, resumed } = recovery;
+  await sql`
+    INSERT INTO recoveries (id, buyer, status, created_at, resumed_checkout_id, document)
+    VALUES (${id}, ${buyer}, ${status}, ${createdAt}, ${resumed?.checkoutId}, ${JSON.stringify(recovery)})
+    ON CONFLICT (id) DO UPDATE SET buyer = excluded.buyer, status = excluded.status, created_at = excluded.created_at,
+      resumed_checkout_id = excluded.resumed_checkout_id, document = excluded.document`;
+}
+
+export async function changeRecovery(sql: Sql, id: string, change: Partial<Recovery>): Promise<void> {
+  const recovery = await findRecovery(sql, id);
+  if (recovery) await saveRecovery(sql, { ...recovery, ...change });
+}
+
+export async function findRecovery(sql: Sql, id: string): Promise<Recovery | undefined> {
+  return documentsOf<Recovery>(await sql`SELECT document FROM recoveries WHERE id = ${id}`)[0];
+}
+
+export async function hasOtherRecovery(sql: Sql, buyer: string, id: string, since: number): Promise<boolean> {
+  const rows = await sql`SELECT 1 FROM recoveries
+                         WHERE buyer = ${buyer} AND created_at > ${since} AND id <> ${id} AND status <> 'unsent' LIMIT 1`;
+  return rows.length > 0;
+}
+
+export async function countRecoveries(sql: Sql, since: number): Promise<{ status: Recovery['status']; all: number; resumed: number }[]> {
+  return sql`SELECT status, COUNT(*) AS "all", COUNT(resumed_checkout_id) AS resumed FROM recoveries
+             WHERE created_at >= ${since} GROUP BY status`;
+}
+
+/** Orders for checkouts that a link led to. */
+export async function findRecoveredOrders(sql: Sql, since: number): Promise<Order[]> {
+  const rows = await sql<OrderRow>`
+    SELECT o.document AS state, c.document AS checkout FROM orders o JOIN closed_checkouts c ON c.id = o.checkout_id
+    WHERE o.checkout_id IN (SELECT resumed_checkout_id FROM recoveries WHERE created_at >= ${since})`;
+  return rows.map(orderOf);
+}
