@@ -3,8 +3,13 @@ import { type CheckoutActivities, checkoutActivities } from './checkout.ts';
 import { type FeedActivities, feedActivities } from './feeds.ts';
 import { type PaymentActivities, paymentActivities } from './payment.ts';
 import { type SettlementActivities, settlementActivities, type WakeSettlement } from './settlement.ts';
+import { type SystemActivities, systemActivities } from './systems.ts';
 
-export type Activities = CheckoutActivities & PaymentActivities & SettlementActivities & FeedActivities;
+export type Activities = SystemActivities &
+  CheckoutActivities &
+  PaymentActivities &
+  SettlementActivities &
+  FeedActivities;
 
 export function createActivities(services: Services, wakeSettlement: WakeSettlement): Activities {
   return {
@@ -12,5 +17,6 @@ export function createActivities(services: Services, wakeSettlement: WakeSettlem
     ...feedActivities(services),
     ...paymentActivities(services),
     ...settlementActivities(services, wakeSettlement),
+    ...systemActivities(services),
   };
 }

@@ -1,7 +1,7 @@
-import type { Pass } from '../src/backoff.ts';
+import { type Pass, waitUntilFirst } from '../src/backoff.ts';
 import { watchHold } from '../src/orders/holds.ts';
 import { type CommandResult, type OperatorRequest, runCommand } from '../src/orders/operator-commands.ts';
-import { type Abandoned, abandonPayment, runPaymentTasks } from '../src/payments/run-tasks.ts';
+import { type Abandoned, abandonPayment, findNextTasks, runPaymentTasks } from '../src/payments/run-tasks.ts';
 import { syncPayment } from '../src/payments/sync.ts';
 import type { Services } from '../src/services.ts';
 import { heartbeating } from './heartbeat.ts';
@@ -44,9 +44,20 @@ export function settlementActivities(
     };
   }
 
+  /** An order that the shop's system rejects leaves a void or a refund to make, after the payments have had their turn. */
+  async function withMoneyLeft(checkoutId: string, notices: Pass): Promise<Pass> {
+    if (!services.shop.systems?.orders) return notices;
+    const dueTimes = (await findNextTasks(database.read, checkoutId)).map(({ dueAt }) => dueAt);
+    if (notices.waitMs !== undefined) dueTimes.push(Date.now() + notices.waitMs);
+    return { ...notices, waitMs: waitUntilFirst(dueTimes) };
+  }
+
   return {
     captureAndNotify: async (checkoutId) =>
-      handOver(checkoutId, [await moveMoney(checkoutId), await outbox.sendFirst(checkoutId)]),
+      handOver(checkoutId, [
+        await moveMoney(checkoutId),
+        await withMoneyLeft(checkoutId, await outbox.sendFirst(checkoutId)),
+      ]),
 
     voidPayment: (payment) =>
       heartbeating(async () => {
@@ -58,6 +69,7 @@ export function settlementActivities(
       heartbeating(() => database.transaction((sql) => runCommand(sql, outbox, checkoutId, request))),
     syncPayment: (checkoutId) => heartbeating(() => syncPayment(services, checkoutId)),
     moveMoney: (checkoutId) => heartbeating(() => moveMoney(checkoutId)),
-    sendNotices: (checkoutId) => heartbeating(() => outbox.sendDue(checkoutId)),
+    sendNotices: (checkoutId) =>
+      heartbeating(async () => withMoneyLeft(checkoutId, await outbox.sendDue(checkoutId))),
   };
 }

@@ -215,7 +215,7 @@ export class Checkouts {
           ? { ...answer.outcome, replayed }
           : { kind: 'conflict' };
       }
-      if (!replayed) throw unavailable(new Error("The worker's database failed"));
+      if (!replayed) throw unavailable(new Error(answer.outcome.cause ?? "The worker's database failed"));
       // Temporal replays a failure under its update id for good, so a retry moves on to the next id.
       generation += 1;
     }

@@ -2,6 +2,7 @@ import type { Context, Middleware } from 'koa';
 import { TypeORMError } from 'typeorm';
 import { HttpError } from '../src/http/http-error.ts';
 import { OutcomeUnknown } from '../src/payments/provider.ts';
+import { SystemFailure } from '../src/systems/own-systems.ts';
 import { unavailable } from './temporal-errors.ts';
 
 export type ErrorBody = (error: HttpError, ctx: Context) => unknown;
@@ -30,7 +31,8 @@ export function setErrorStatus(ctx: Context, { status, details }: HttpError): vo
 
 export function asHttpError(thrown: unknown): HttpError {
   if (thrown instanceof HttpError) return thrown;
-  if (thrown instanceof TypeORMError || thrown instanceof OutcomeUnknown) return unavailable(thrown);
+  if (thrown instanceof TypeORMError || thrown instanceof OutcomeUnknown || thrown instanceof SystemFailure)
+    return unavailable(thrown);
   return Object.assign(new HttpError(500, 'internal_error', 'The shop failed unexpectedly.'), {
     cause: thrown,
   });

@@ -1,6 +1,7 @@
 // Installs and builds whatever is stale, so that `npm start` and `npm test` work in a fresh clone.
-import { execSync } from 'node:child_process';
+import { exec, execSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { promisify } from 'node:util';
 
 const BUILT = 'dist/.built';
 
@@ -23,11 +24,19 @@ function isInstalled() {
 if (!isInstalled()) run('npm ci --include=dev');
 
 const { include } = JSON.parse(readFileSync('tsconfig.json', 'utf8'));
-const inputs = ['package-lock.json', 'tsconfig.json', ...include.filter(existsSync).flatMap(within)];
+const inputs = [
+  'package-lock.json',
+  'tsconfig.json',
+  'tsconfig.types.json',
+  ...include.filter(existsSync).flatMap(within),
+];
 if (inputs.some((path) => changedAt(path) > changedAt(BUILT))) {
   rmSync('dist', { recursive: true, force: true });
+  // Only what the package exports gets declarations, and beside the rest of the build.
+  const declared = promisify(exec)('node node_modules/typescript/bin/tsc -p tsconfig.types.json');
   // Types are the job of `npm run typecheck`; leaving them out makes the build several times faster.
   run('node node_modules/typescript/bin/tsc --noCheck --noResolve');
   if (existsSync('dist/worker/build-bundle.js')) run('node dist/worker/build-bundle.js');
+  await declared;
   writeFileSync(BUILT, '');
 }

@@ -11,6 +11,7 @@ import type { PaymentProvider } from './payments/provider.ts';
 import type { Recommender } from './recommendations/recommender.ts';
 import type { SuggestionTracking } from './recommendations/tracking.ts';
 import type { SigningKeys } from './signing/signing-keys.ts';
+import type { OwnSystems } from './systems/own-systems.ts';
 
 /** What the API and the activities are given. src/cli/assemble.ts builds it. */
 export interface Services extends AgentRuntime {
@@ -23,6 +24,8 @@ export interface Services extends AgentRuntime {
   outbound: Outbound;
   /** Undefined when mail is not set up. */
   mailer?: Mailer;
+  /** Undefined when the shop has connected none. */
+  systems?: OwnSystems;
   links: BuyerLinks;
   signingKeys: SigningKeys;
   search: Search;

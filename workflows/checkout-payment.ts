@@ -3,6 +3,7 @@ import { CHALLENGE_UNANSWERED } from '../src/checkout/summary.ts';
 import { formatMoney } from '../src/money/currency.ts';
 import type { Authorization } from '../src/payments/provider.ts';
 import { type CheckoutSession, Deadline } from './checkout-session.ts';
+import { withAnswers } from './checkout-systems.ts';
 import type { Call, Outcome, Pay } from './messages.ts';
 import { durably, locally, orUnavailable, tryLocally } from './steps.ts';
 
@@ -24,8 +25,8 @@ export async function pay(
 
   const request = applyPatch(session.checkout.request, body.patch);
   const totalSeen = body.totalSeen ?? session.totalSeenAt(receivedAt);
-  const priced = await orUnavailable(
-    tryLocally('Recheck the price and reserve stock').reserveStock(session.question(request), totalSeen),
+  const priced = await withAnswers(session.question(request), (question) =>
+    orUnavailable(tryLocally('Recheck the price and reserve stock').reserveStock(question, totalSeen)),
   );
   if (priced.kind !== 'quoted' && priced.kind !== 'reserved') return session.outcomeOf(priced);
 
@@ -123,7 +124,10 @@ async function placeOrder(session: CheckoutSession, paymentId: string): Promise<
   await voidPayment(session, paymentId, placement.reason);
   await stopPaying(session, placement.reason);
   const { request } = session.checkout;
-  const priced = await locally('Price the checkout again').priceCheckout(session.question(request));
+  const priced = await withAnswers(
+    session.question(request),
+    locally('Price the checkout again').priceCheckout,
+  );
   if (priced.kind === 'quoted') session.accept(request, priced.quote);
   if (priced.kind === 'closed') session.current = priced.checkout;
   else session.change({ setback: { kind: 'declined', code: 'payment_canceled' } });

@@ -4,6 +4,7 @@ import { isSamePurchase } from '../src/pricing/quote.ts';
 import { CheckoutCalls } from './checkout-calls.ts';
 import { abandonChallenge, failChallenge, pay, resumeChallenge } from './checkout-payment.ts';
 import { CheckoutSession } from './checkout-session.ts';
+import { withAnswers } from './checkout-systems.ts';
 import {
   authenticationSignal,
   cancelUpdate,
@@ -56,8 +57,8 @@ async function open(session: CheckoutSession, request: CheckoutRequest): Promise
 }
 
 async function revise(session: CheckoutSession, request: CheckoutRequest): Promise<Outcome> {
-  const priced = await orUnavailable(
-    tryLocally('Price the checkout').priceCheckout(session.question(request)),
+  const priced = await withAnswers(session.question(request), (question) =>
+    orUnavailable(tryLocally('Price the checkout').priceCheckout(question)),
   );
   if (priced.kind !== 'quoted') return session.outcomeOf(priced);
 

@@ -59,8 +59,8 @@ export type Outcome =
   /** The checkout had ended before the call. */
   | { kind: 'finished'; checkout: Checkout }
   | { kind: 'refused'; refusal: Refusal }
-  /** The database failed, and the call had no effect. */
-  | { kind: 'unavailable' };
+  /** The call had no effect, because the database failed or for the `cause` that is given for the operator. */
+  | { kind: 'unavailable'; cause?: string };
 
 export interface Answer extends Pick<Call<unknown>, 'fingerprint' | 'nonce'> {
   outcome: Outcome;

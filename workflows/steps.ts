@@ -8,8 +8,9 @@ import type { Duration } from '@temporalio/common';
 import type { CheckoutActivities } from '../activities/checkout.ts';
 import type { PaymentActivities } from '../activities/payment.ts';
 import type { SettlementActivities } from '../activities/settlement.ts';
+import type { SystemActivities } from '../activities/systems.ts';
 
-type Remote = PaymentActivities & SettlementActivities;
+type Remote = SystemActivities & PaymentActivities & SettlementActivities;
 type FirstTry = Pick<SettlementActivities, 'captureAndNotify'>;
 
 const UNTIL_DONE: RetryPolicy = { initialInterval: '200ms', maximumInterval: '2s' };

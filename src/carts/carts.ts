@@ -1,12 +1,12 @@
 import type { CheckoutRequest, Origin } from '../checkout/checkout.ts';
-import type { Sql } from '../db/database.ts';
 import { HttpError } from '../http/http-error.ts';
 import type { Quote, Refusal } from '../pricing/quote.ts';
 import { deriveId, fingerprint, randomId } from '../secrets/tokens.ts';
 import type { Services } from '../services.ts';
+import { consulting } from '../systems/consult.ts';
 import { deleteCart, findCart, findWrite, saveCart, saveWrite, sweepExpired } from './cart-store.ts';
 import type { Cart, CartRef, Handover, StoredCart } from './cart.ts';
-import { estimate, estimateStored } from './estimate.ts';
+import { estimate, estimateStored, type Sources } from './estimate.ts';
 
 const MAX_REQUEST_BYTES = 128 * 1024;
 
@@ -26,7 +26,9 @@ export type CartResult =
 
 /** Carts for every protocol. Each write is one transaction, which also keeps its answer for a retry. */
 export class Carts {
-  constructor(private readonly services: Pick<Services, 'shop' | 'secret' | 'database' | 'links'>) {}
+  constructor(
+    private readonly services: Pick<Services, 'shop' | 'secret' | 'database' | 'links' | 'systems'>,
+  ) {}
 
   create(origin: Origin, request: CheckoutRequest, idempotency: Idempotency): Promise<CartResult> {
     const empty = {
@@ -36,7 +38,7 @@ export class Carts {
       createdAt: Date.now(),
       revision: 0,
     };
-    return this.once([origin.caller, 'create'], idempotency, (sql) => this.fill(sql, empty, request));
+    return this.once([origin.caller, 'create'], idempotency, (sources) => this.fill(sources, empty, request));
   }
 
   /** Replaces the whole request. A function is given the present one, inside the transaction. */
@@ -45,16 +47,16 @@ export class Carts {
     request: CheckoutRequest | ((present: CheckoutRequest) => CheckoutRequest),
     idempotency: Idempotency,
   ): Promise<CartResult> {
-    return this.change(ref, 'replace', idempotency, (sql, cart) =>
-      this.fill(sql, cart, typeof request === 'function' ? request(cart.request) : request),
+    return this.change(ref, 'replace', idempotency, (sources, cart) =>
+      this.fill(sources, cart, typeof request === 'function' ? request(cart.request) : request),
     );
   }
 
   /** Answers with the cart as it last was. From then on it is absent. */
   cancel(ref: CartRef, idempotency: Idempotency): Promise<CartResult> {
-    return this.change(ref, 'cancel', idempotency, async (sql, cart) => {
-      await deleteCart(sql, cart.id);
-      return this.ok(cart, await estimateStored(sql, this.services.shop, cart));
+    return this.change(ref, 'cancel', idempotency, async (sources, cart) => {
+      await deleteCart(sources.sql, cart.id);
+      return this.ok(cart, await estimateStored(sources, this.services.shop, cart));
     });
   }
 
@@ -68,7 +70,11 @@ export class Carts {
   async find(id: string): Promise<Cart | undefined> {
     const { database, shop } = this.services;
     const cart = await findCart(database.read, id);
-    return cart && this.ok(cart, await estimateStored(database.read, shop, cart)).cart;
+    if (!cart) return undefined;
+    const quote = await consulting(this.services, id, (gathered) =>
+      estimateStored({ sql: database.read, gathered }, shop, cart),
+    );
+    return this.ok(cart, quote).cart;
   }
 
   /** Remembers which checkout a cart has become. A late report changes nothing. */
@@ -83,7 +89,7 @@ export class Carts {
   }
 
   private async fill(
-    sql: Sql,
+    sources: Sources,
     before: Omit<StoredCart, 'updatedAt' | 'expiresAt'>,
     request: CheckoutRequest,
   ): Promise<CartResult> {
@@ -92,12 +98,12 @@ export class Carts {
       throw new HttpError(413, 'request_too_large', message, { param: '$' });
     }
     const { shop } = this.services;
-    const priced = await estimate(sql, shop, before, request);
+    const priced = await estimate(sources, shop, before, request);
     if (priced.kind === 'refused') return priced;
     const updatedAt = Date.now();
     const expiresAt = updatedAt + shop.carts.expiresAfter;
     const cart = { ...before, request, revision: before.revision + 1, updatedAt, expiresAt };
-    await saveCart(sql, cart);
+    await saveCart(sources.sql, cart);
     return this.ok(cart, priced.quote);
   }
 
@@ -105,23 +111,24 @@ export class Carts {
     { id, caller }: CartRef,
     operation: string,
     idempotency: Idempotency,
-    work: (sql: Sql, cart: StoredCart) => Promise<CartResult>,
+    work: (sources: Sources, cart: StoredCart) => Promise<CartResult>,
   ): Promise<CartResult> {
-    return this.once([caller, operation, id], idempotency, async (sql) => {
-      const cart = await findCart(sql, id);
-      return cart?.origin.caller === caller ? work(sql, cart) : { kind: 'not_found' };
+    return this.once([caller, operation, id], idempotency, async (sources) => {
+      const cart = await findCart(sources.sql, id);
+      return cart?.origin.caller === caller ? work(sources, cart) : { kind: 'not_found' };
     });
   }
 
   private once(
     scope: string[],
     { key, input }: Idempotency,
-    work: (sql: Sql) => Promise<CartResult>,
+    work: (sources: Sources) => Promise<CartResult>,
   ): Promise<CartResult> {
     const { database, secret } = this.services;
-    return database.transaction(async (sql) => {
+    const write = async (sources: Sources): Promise<CartResult> => {
+      const { sql } = sources;
       await sweepExpired(sql);
-      if (key === undefined) return work(sql);
+      if (key === undefined) return work(sources);
 
       const scopedKey = deriveId(secret, 'key', ...scope, key);
       const sent = fingerprint(secret, input);
@@ -131,10 +138,13 @@ export class Carts {
           ? { kind: 'ok', cart: earlier.answer, replayed: true }
           : { kind: 'conflict' };
       }
-      const result = await work(sql);
+      const result = await work(sources);
       if (result.kind === 'ok') await saveWrite(sql, scopedKey, { fingerprint: sent, answer: result.cart });
       return result;
-    });
+    };
+    return consulting(this.services, scope.join('/'), (gathered) =>
+      database.transaction((sql) => write({ sql, gathered })),
+    );
   }
 
   private ok(cart: StoredCart, quote: Quote): Extract<CartResult, { kind: 'ok' }> {

@@ -6,6 +6,7 @@ import { MAX_AMOUNT, sum } from '../money/arithmetic.ts';
 import { findCode } from '../pricing/discounts.ts';
 import { price, type PricedItem } from '../pricing/price.ts';
 import type { Offer, Quote, Refusal } from '../pricing/quote.ts';
+import { type Gathered, recall } from '../systems/recall.ts';
 import type { CheckoutRequest } from './checkout.ts';
 import { findReserved, findUsedUpCodes } from './reservation-store.ts';
 
@@ -20,11 +21,15 @@ export interface QuoteQuestion {
   offers?: Offer[];
   /** A signed-in buyer, whose history may shape suggestions. */
   customerId?: string;
+  gathered?: Gathered;
 }
 
 export type Quoted = { kind: 'quoted'; quote: Quote } | { kind: 'refused'; refusal: Refusal };
 
-/** Gathers the facts that pricing needs from the database, and prices the request. */
+/**
+ * Gathers the facts that pricing needs from the database, and prices the request.
+ * Throws `Unanswered` when one of the shop's own systems must be asked first.
+ */
 export async function quoteRequest(sql: Sql, rules: PricingRules, question: QuoteQuestion): Promise<Quoted> {
   const { checkoutId, request, shown, offers } = question;
   const now = Date.now();
@@ -51,6 +56,9 @@ export async function quoteRequest(sql: Sql, rules: PricingRules, question: Quot
     }
     items.push({ ...item, product, siblingsInStock: await siblingsIfShort(sql, product, item.quantity) });
   }
+  const systems = recall(rules, question.gathered);
+  const refs = new Map(items.map(({ product: { id, sku } }) => [id, { productId: id, sku }]));
+  if (refs.size > 0) systems.stock({ currency: rules.currency, items: [...refs.values()] });
   if (sum(items, ({ product, quantity }) => priceAt(product, now) * quantity) > MAX_AMOUNT) {
     return refused({
       code: 'total_too_large',
@@ -60,7 +68,7 @@ export async function quoteRequest(sql: Sql, rules: PricingRules, question: Quot
 
   const codes = (request.discountCodes ?? []).flatMap((code) => findCode(rules.discounts, code) ?? []);
   const usedUpCodes = await findUsedUpCodes(sql, checkoutId, codes);
-  return { kind: 'quoted', quote: price(rules, request, { items, offers, usedUpCodes, now }) };
+  return { kind: 'quoted', quote: price(rules, request, { items, offers, usedUpCodes, now, systems }) };
 }
 
 /** Products as one checkout sees them: only other checkouts' reservations count against it. */

@@ -2,6 +2,7 @@ import type { PricingRules } from '../config/pricing-schema.ts';
 import type { Sql } from '../db/database.ts';
 import type { Amount } from '../money/arithmetic.ts';
 import type { Quote } from '../pricing/quote.ts';
+import { Unanswered } from '../systems/recall.ts';
 import { findClosedCheckout, insertClosedCheckout } from './checkout-store.ts';
 import type { Checkout } from './checkout.ts';
 import { type Quoted, type QuoteQuestion, quoteRequest } from './quoting.ts';
@@ -15,13 +16,24 @@ export interface AlreadyClosed {
   checkout: Checkout;
 }
 
+/** The step has done nothing, and needs answers from the shop's own systems for a checkout with these offers. */
+export interface AnswersNeeded extends Pick<QuoteQuestion, 'offers'> {
+  kind: 'answers_needed';
+  text: string;
+}
+
 export async function priceCheckout(
   sql: Sql,
   rules: PricingRules,
   question: QuoteQuestion,
-): Promise<Quoted | AlreadyClosed> {
+): Promise<Quoted | AlreadyClosed | AnswersNeeded> {
   const checkout = await findClosedCheckout(sql, question.checkoutId);
-  return checkout ? { kind: 'closed', checkout } : quoteRequest(sql, rules, question);
+  if (checkout) return { kind: 'closed', checkout };
+  return quoteRequest(sql, rules, question).catch((error: unknown) => {
+    if (error instanceof Unanswered)
+      return { kind: 'answers_needed', offers: question.offers, text: error.message };
+    throw error;
+  });
 }
 
 /** Prices again and, only if the buyer would pay what they last saw, reserves in place of any earlier reservation. */
@@ -30,7 +42,7 @@ export async function reserveStock(
   rules: PricingRules,
   question: QuoteQuestion,
   totalSeen: Amount,
-): Promise<Quoted | AlreadyClosed | { kind: 'reserved'; quote: Quote }> {
+): Promise<Quoted | AlreadyClosed | AnswersNeeded | { kind: 'reserved'; quote: Quote }> {
   const priced = await priceCheckout(sql, rules, question);
   if (priced.kind !== 'quoted') return priced;
   const { quote } = priced;

@@ -25,6 +25,8 @@ import { Recommender } from '../recommendations/recommender.ts';
 import { SuggestionTracking } from '../recommendations/tracking.ts';
 import { parseKeyRing } from '../secrets/encryption-keys.ts';
 import { SigningKeys } from '../signing/signing-keys.ts';
+import { connectSystems } from '../systems/connect.ts';
+import { HandOverCourier } from '../systems/hand-over-courier.ts';
 import { createClient, type TemporalTarget, temporalTargetOf } from '../temporal/client.ts';
 import { EncryptionCodec } from '../temporal/codec.ts';
 import { merchantCouriers } from './assemble-export.ts';
@@ -61,6 +63,7 @@ export async function assemble({
   const outbound = new Outbound({ allowLoopback });
   const mailer = chooseMailer(shop, environment, mailFolder);
   const shopWide = shopWideReceiver(shop, environment, outbound);
+  const systems = await connectSystems(shop, environment, log);
 
   const database = await openShopDatabase(dataFolder);
   await database.transaction((sql) => adoptDatabase(sql, shop.currency, secret, keyRing));
@@ -76,7 +79,9 @@ export async function assemble({
     ...(mailer ? [new EmailCourier(shop, mailer, compose)] : []),
     new WebhookCourier({ database, outbound, formats, secret, shopWide, timeoutMs: shop.webhooks.timeout }),
     ...merchantCouriers(shop, environment, outbound, compose),
+    ...(systems && shop.systems?.orders ? [new HandOverCourier(database, systems, () => outbox)] : []),
   ];
+  const outbox: Outbox = new Outbox(database, couriers, shop.webhooks);
 
   const codec = new EncryptionCodec(keyRing);
   const temporal = temporalTargetOf(environment);
@@ -91,7 +96,8 @@ export async function assemble({
     database,
     provider,
     outbound,
-    outbox: new Outbox(database, couriers, shop.webhooks),
+    outbox,
+    systems,
     mailer,
     signingKeys,
     links: new BuyerLinks(shop.publicUrl, secret),

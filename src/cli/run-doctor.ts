@@ -65,7 +65,7 @@ async function examine(report: Report, flags: DoctorFlags): Promise<void> {
   );
   if (!shop) return;
   report.add('config', ok(`${shop.name} sells in ${shop.currency}.`));
-  if (shop.tax.rates.length === 0) {
+  if (shop.tax.rates.length === 0 && !shop.systems?.tax) {
     report.add(
       'config',
       warn('shop.yaml has no tax rate.', 'If tax is due, add tax.rates: see docs/pricing.md.'),

@@ -2,6 +2,10 @@ import { z } from 'zod';
 import { UserError } from '../errors.ts';
 
 const secret = z.string().min(32, 'must have 32 characters or more, such as `openssl rand -hex 32` prints');
+const secrets = z
+  .string()
+  .transform((list) => list.split(',').map((each) => each.trim()))
+  .pipe(z.array(secret));
 
 /** Secrets and addresses, which stay out of the shop folder. docs/configuration.md describes each. */
 const schema = z.object({
@@ -9,11 +13,8 @@ const schema = z.object({
   EVERTILL_ENCRYPTION_KEYS: z.string(),
   EVERTILL_OPERATOR_KEY: secret,
   EVERTILL_WEBHOOK_SECRET: secret.optional(),
-  EVERTILL_ORDER_WEBHOOK_SECRETS: z
-    .string()
-    .transform((list) => list.split(',').map((each) => each.trim()))
-    .pipe(z.array(secret))
-    .optional(),
+  EVERTILL_ORDER_WEBHOOK_SECRETS: secrets.optional(),
+  EVERTILL_HOOK_SECRETS: secrets.optional(),
   EVERTILL_SANDBOX_URL: z.url().optional(),
   EVERTILL_SANDBOX_KEY: z.string().optional(),
   SMTP_URL: z.url({ protocol: /^smtps?$/, error: 'must look like smtps://user:password@host' }).optional(),

@@ -5,6 +5,7 @@ import { type Area, countryCode, regionCode } from '../pricing/places.ts';
 import { DIGITAL_OPTION_ID } from '../pricing/quote.ts';
 import { EXEMPT_CLASS, STANDARD_CLASS } from '../pricing/tax.ts';
 import type { PromotionRules } from '../promotions/settings.ts';
+import type { SystemSources } from '../systems/settings.ts';
 import { allDifferent, instant, money, percent } from './fields.ts';
 
 export interface TaxRate extends Area {
@@ -52,6 +53,8 @@ export interface PricingRules {
   tax: TaxRules;
   shipping: ShippingRules;
   discounts: DiscountCode[];
+  /** The shop's own systems, which answer in place of the rules above. */
+  systems?: SystemSources;
   promotions: PromotionRules;
 }
 

@@ -9,6 +9,7 @@ import { isCurrency } from '../money/currency.ts';
 import { orderExportSchema } from '../order-export/settings.ts';
 import { postPurchaseSchema } from '../post-purchase/settings.ts';
 import { promotionsSchema } from '../promotions/settings.ts';
+import { systemsSchema } from '../systems/settings.ts';
 import { duration, webUrl } from './fields.ts';
 import { country, discountsSchema, type PricingRules, shippingSchema, taxSchema } from './pricing-schema.ts';
 
@@ -26,6 +27,7 @@ const settings = z.strictObject({
   ucp: ucpSchema,
   carts: cartsSchema,
   orderExport: orderExportSchema,
+  systems: systemsSchema,
   checkout: z
     .strictObject({
       expiresAfter: duration.prefault('6h'),

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { isNode, LineCounter, parseDocument } from 'yaml';
 import type { z } from 'zod';
 import { messageOf, UserError } from '../errors.ts';
+import { withModulesIn } from '../systems/settings.ts';
 import { currencySchema, type ShopConfig, shopSchema } from './shop-schema.ts';
 
 export const CONFIG_FILE = 'shop.yaml';
@@ -18,7 +19,11 @@ export async function loadShop(folder: string): Promise<ShopConfig> {
     );
   });
   const shop = parseShop(text, file);
-  return { ...shop, catalog: shop.catalog && { ...shop.catalog, file: resolve(folder, shop.catalog.file) } };
+  return {
+    ...shop,
+    systems: shop.systems && withModulesIn(folder, shop.systems),
+    catalog: shop.catalog && { ...shop.catalog, file: resolve(folder, shop.catalog.file) },
+  };
 }
 
 export function parseShop(text: string, file = CONFIG_FILE): ShopConfig {

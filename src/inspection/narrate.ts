@@ -65,14 +65,14 @@ function requestText(name: string, input: unknown): string {
 
 function answerLines(output: unknown): Line[] {
   const { outcome } = (output ?? {}) as {
-    outcome?: { kind: string; checkout?: Checkout; refusal?: Refusal };
+    outcome?: { kind: string; checkout?: Checkout; refusal?: Refusal; cause?: string };
   };
   if (!outcome) return [];
-  const { kind, checkout, refusal } = outcome;
+  const { kind, checkout, refusal, cause = 'The database failed' } = outcome;
   if (!checkout) {
     const trouble = refusal ?? {
       code: kind,
-      text: 'The database failed, so the caller was told to try again.',
+      text: `${cause}, so the caller was told to try again.`,
     };
     return [{ text: `Answer: ${trouble.text}`, trouble: { code: trouble.code, text: trouble.text } }];
   }

@@ -2,7 +2,12 @@ import type { Sql } from '../db/database.ts';
 import { documentsOf } from '../db/documents.ts';
 
 /** Writes a count unless a later count or adjustment has been written, and says whether it did. */
-export async function setStock(sql: Sql, id: string, stock: number, countedAt: number): Promise<boolean> {
+export async function setStock(
+  sql: Sql,
+  id: string,
+  stock: number | null,
+  countedAt: number,
+): Promise<boolean> {
   const written = await sql`
     UPDATE products SET stock = ${stock}, counted_at = ${countedAt}, marked_sold_out = 0
     WHERE id = ${id} AND counted_at <= ${countedAt} RETURNING id`;

@@ -21,7 +21,7 @@ export interface Notice {
 }
 
 export type Delivery =
-  | { kind: 'delivered' }
+  | { kind: 'delivered'; note?: string }
   /** The reason is shown to the operator, so it holds no personal data. */
   | { kind: 'failed'; reason: string; retryAfterMs?: number }
   /** Not tried, because the receiver is still busy with other notices. */

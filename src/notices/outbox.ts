@@ -117,5 +117,5 @@ export class Outbox {
 function describe({ channel, event, id, status }: Notice, delivery: Delivery): string {
   const failure = status === 'dead' ? 'failed for the last time' : 'failed';
   const result = delivery.kind === 'failed' ? `${failure}: ${delivery.reason}` : delivery.kind;
-  return `${channel} ${id} (order ${event}): ${result}`;
+  return `${channel} ${id} (order ${event}): ${('note' in delivery && delivery.note) || result}`;
 }

@@ -32,10 +32,7 @@ export async function runPaymentTasks(services: Services, checkoutId: string): P
   const steps: string[] = [];
   const tried = new Set<string>();
   for (;;) {
-    const waiting = (await findTasks(services.database.read, checkoutId)).filter(isWaiting);
-    const heads = waiting.filter(
-      (task) => task === waiting.find(({ paymentId }) => paymentId === task.paymentId),
-    );
+    const heads = await findNextTasks(services.database.read, checkoutId);
     const task = heads.find(({ id, dueAt }) => dueAt <= Date.now() && !tried.has(id));
     if (!task) return { steps, waitMs: waitUntilFirst(heads.map(({ dueAt }) => dueAt)) };
 
@@ -45,6 +42,12 @@ export async function runPaymentTasks(services: Services, checkoutId: string): P
     const result = outcome.kind === 'done' ? 'done' : `${outcome.kind}: ${outcome.reason}`;
     steps.push(`${task.kind} of ${formatMoney(task.amount, task.currency)} on ${task.paymentId}: ${result}`);
   }
+}
+
+/** The first task that waits, for each of a checkout's payments. */
+export async function findNextTasks(sql: Sql, checkoutId: string): Promise<PaymentTask[]> {
+  const waiting = (await findTasks(sql, checkoutId)).filter(isWaiting);
+  return waiting.filter((task) => task === waiting.find(({ paymentId }) => paymentId === task.paymentId));
 }
 
 async function ask(provider: PaymentProvider, task: PaymentTask): Promise<TaskOutcome> {

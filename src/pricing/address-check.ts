@@ -37,7 +37,7 @@ export function deliveryProblems({ address, recipient, buyer }: CheckoutRequest)
     .map((part) => faultIn('address', named, part));
 }
 
-function faultIn(field: AddressField, address: Address, part: keyof Address): Problem {
+export function faultIn(field: AddressField, address: Address, part: keyof Address): Problem {
   const subject = { field, part };
   return address[part]?.trim()
     ? {

@@ -8,6 +8,8 @@ export interface Place {
   postcode?: string;
 }
 
+export type Destination = Place & Pick<Address, 'city' | 'lineOne' | 'lineTwo'>;
+
 /** A country, or part of one. A postcode pattern is exact, or a prefix that ends in `*`. */
 export interface Area {
   country: string;
@@ -55,6 +57,11 @@ export function placeOf(address: Address | undefined): Place | undefined {
   if (!address || !country) return undefined;
   const postcode = fold(address.postalCode ?? '') || undefined;
   return { country, region: regionCode(country, address.region ?? ''), postcode };
+}
+
+export function destinationOf(address: Address | undefined): Destination | undefined {
+  const place = placeOf(address);
+  return place && { ...place, city: address?.city, lineOne: address?.lineOne, lineTwo: address?.lineTwo };
 }
 
 /** Zero when the place is outside the area; otherwise higher for a narrower area. */

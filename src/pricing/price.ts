@@ -1,11 +1,13 @@
 import { availableUnits, priceAt, type Stocked } from '../catalog/product.ts';
 import { type CheckoutRequest, emailOf, type Item } from '../checkout/checkout.ts';
 import type { PricingRules } from '../config/pricing-schema.ts';
-import { sum } from '../money/arithmetic.ts';
+import { type Amount, sum } from '../money/arithmetic.ts';
 import { unitTerms } from '../promotions/floor.ts';
-import { placeProblems } from './address-check.ts';
+import { builtInSystems } from '../systems/built-in.ts';
+import type { BuiltInSystems, ShippingQuestion } from '../systems/interfaces.ts';
+import { faultIn, placeProblems } from './address-check.ts';
 import { discountGoods, discountShipping, screenCodes } from './discounts.ts';
-import { type Area, placeOf } from './places.ts';
+import { type Area, destinationOf } from './places.ts';
 import {
   DIGITAL_OPTION_ID,
   type FulfillmentOption,
@@ -15,7 +17,7 @@ import {
   type Quote,
 } from './quote.ts';
 import { chooseShipping, type ShippingChoice } from './shipping.ts';
-import { taxOnGoods, taxOnShipping } from './tax.ts';
+import { asTax } from './tax.ts';
 
 const DIGITAL_OPTION: FulfillmentOption = {
   id: DIGITAL_OPTION_ID,
@@ -24,6 +26,8 @@ const DIGITAL_OPTION: FulfillmentOption = {
   price: 0,
 };
 const NOTHING_TO_SHIP: ShippingChoice = { options: [], problems: [] };
+/** Only ever beside a problem, so that a total without its tax cannot be paid. */
+const NO_TAX_YET = { lines: [], shipping: 0 };
 
 export interface PricedItem extends Item {
   product: Stocked;
@@ -37,11 +41,13 @@ export interface PricingFacts {
   offers?: Offer[];
   usedUpCodes: ReadonlySet<string>;
   now: number;
+  /** Who quotes shipping and tax, if not the shop's rules. */
+  systems?: BuiltInSystems;
 }
 
 /** Prices a request: goods, then promotions, then codes, then shipping, then tax on what is left. */
 export function price(rules: PricingRules, request: CheckoutRequest, facts: PricingFacts): Quote {
-  const { offers, now } = facts;
+  const { offers, now, systems = builtInSystems(rules) } = facts;
   const priced = facts.items.map((item) => {
     const unitPrice = priceAt(item.product, now);
     const offer = offers?.find(({ productId }) => productId === item.product.id);
@@ -64,28 +70,51 @@ export function price(rules: PricingRules, request: CheckoutRequest, facts: Pric
     priced.map((item) => item.subtotal - item.promotion),
     priced.map((item) => item.floor),
   );
-  const items = priced.map((item, index) => ({
-    ...item,
-    discountShare: sum(onGoods, ({ shares }) => shares[index] ?? 0),
-  }));
+  const items = priced.map((item, index) => {
+    const discountShare = sum(onGoods, ({ shares }) => shares[index] ?? 0);
+    return { ...item, discountShare, amount: item.subtotal - item.promotion - discountShare };
+  });
 
   const physical = items.filter(({ product }) => !product.digital);
-  const parcel = {
-    value: sum(physical, (item) => item.subtotal - item.promotion - item.discountShare),
-    weightGrams: sum(physical, ({ product, quantity }) => (product.weightGrams ?? 0) * quantity),
-  };
   const shipping =
-    physical.length > 0 ? chooseShipping(rules.shipping, request, parcel, now) : NOTHING_TO_SHIP;
+    physical.length > 0
+      ? chooseShipping(systems.shipping(parcelOf(physical, request, rules)), request, now)
+      : NOTHING_TO_SHIP;
   const fulfillment = shipping.selected?.price ?? 0;
   const discounts = discountShipping(onGoods, fulfillment);
   const discount = sum(discounts, ({ amount }) => amount);
 
   const taxedAt = taxAddress(request, shipping, physical.length > 0);
-  const place = placeOf(taxedAt?.address);
+  const destination = destinationOf(taxedAt?.address);
+  const addressProblems = [
+    ...(taxedAt ? placeProblems(taxedAt.field, taxedAt.address, areasIn(rules)) : []),
+    ...shipping.problems,
+  ];
+  const isTooSoonForTax = items.length === 0 || (!destination && addressProblems.length > 0);
+  const taxed = isTooSoonForTax
+    ? NO_TAX_YET
+    : systems.tax({
+        currency: rules.currency,
+        taxIncluded: rules.tax.included,
+        destination,
+        lines: items.map(({ product: { id, sku, taxClass }, quantity, amount }) => ({
+          productId: id,
+          sku,
+          taxClass,
+          quantity,
+          amount,
+        })),
+        shipping: fulfillment - (discount - sum(items, (item) => item.discountShare)),
+      });
+  if ('needs' in taxed && addressProblems.length === 0)
+    addressProblems.push(faultIn(taxedAt?.field ?? 'address', taxedAt?.address ?? {}, taxed.needs));
+  const owed = 'needs' in taxed ? NO_TAX_YET : taxed;
+
   const lines = items.map(
     ({ product, lineId, quantity, unitPrice, subtotal, promotion, discountShare }, index): Line => ({
       id: lineId ?? `li_${index + 1}`,
       productId: product.id,
+      sku: product.sku,
       title: product.title,
       imageUrl: product.imageUrl,
       digital: product.digital,
@@ -94,11 +123,10 @@ export function price(rules: PricingRules, request: CheckoutRequest, facts: Pric
       subtotal,
       promotion,
       discountShare,
-      ...taxOnGoods(rules.tax, place, product.taxClass, subtotal - promotion - discountShare),
+      ...asTax(rules.tax, owed.lines[index]),
     }),
   );
-  const shippingPaid = fulfillment - (discount - sum(lines, (line) => line.discountShare));
-  const taxes = [...lines, taxOnShipping(rules.tax, place, shippingPaid)];
+  const taxes = [...lines, asTax(rules.tax, owed.shipping)];
   const tax = sum(taxes, (each) => each.tax);
   const includedTax = sum(taxes, (each) => each.includedTax);
   const total = subtotal - promotion - discount + fulfillment + tax;
@@ -107,8 +135,7 @@ export function price(rules: PricingRules, request: CheckoutRequest, facts: Pric
   const problems = [
     ...stockProblems(facts.items),
     ...facts.items.flatMap(fractionProblems),
-    ...(taxedAt ? placeProblems(taxedAt.field, taxedAt.address, areasIn(rules)) : []),
-    ...shipping.problems,
+    ...addressProblems,
     ...(hasDigital && !emailOf(request) ? [NO_EMAIL] : []),
   ];
   if (total === 0 && problems.length === 0) problems.push(lines.length === 0 ? NO_ITEMS : NOTHING_TO_PAY);
@@ -142,6 +169,20 @@ const NOTHING_TO_PAY: Problem = {
   subject: { field: 'items' },
   text: 'The total is zero, and every order needs a payment.',
 };
+
+function parcelOf(
+  physical: (PricedItem & { amount: Amount })[],
+  { address }: CheckoutRequest,
+  { currency }: PricingRules,
+): ShippingQuestion {
+  return {
+    currency,
+    destination: destinationOf(address),
+    items: physical.map(({ product: { id, sku }, quantity }) => ({ productId: id, sku, quantity })),
+    value: sum(physical, ({ amount }) => amount),
+    weightGrams: sum(physical, ({ product, quantity }) => (product.weightGrams ?? 0) * quantity),
+  };
+}
 
 /** Goods are taxed where the buyer gets them. Digital goods with no such address are taxed at the billing one. */
 function taxAddress(

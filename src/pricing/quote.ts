@@ -32,6 +32,7 @@ export interface Tax {
 export interface Line extends Tax {
   id: string;
   productId: string;
+  sku?: string;
   title: string;
   imageUrl?: string;
   digital: boolean;

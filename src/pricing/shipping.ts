@@ -1,17 +1,12 @@
 import type { CheckoutRequest } from '../checkout/checkout.ts';
 import type { ShippingMethod, ShippingRules } from '../config/pricing-schema.ts';
 import type { Amount } from '../money/arithmetic.ts';
+import type { ShippingAnswer, ShippingOffer, ShippingQuestion } from '../systems/interfaces.ts';
 import { deliveryProblems } from './address-check.ts';
 import { isWithin, placeOf } from './places.ts';
 import type { FulfillmentOption, Problem } from './quote.ts';
 
 const DAY_MS = 86_400_000;
-
-/** The physical lines of a checkout. Their value is counted after discounts. */
-export interface Parcel {
-  value: Amount;
-  weightGrams: number;
-}
 
 export interface ShippingChoice {
   options: FulfillmentOption[];
@@ -19,19 +14,28 @@ export interface ShippingChoice {
   problems: Problem[];
 }
 
-export function chooseShipping(
-  rules: ShippingRules,
-  request: CheckoutRequest,
-  parcel: Parcel,
-  now: number,
-): ShippingChoice {
-  const place = placeOf(request.address);
+export function shippingByRules(rules: ShippingRules, parcel: ShippingQuestion): ShippingAnswer<Amount> {
+  const place = parcel.destination;
   const reaches = (method: ShippingMethod): boolean =>
     method.type === 'pickup' ||
     (place !== undefined && !isWithin(rules.notServed, place) && (!method.to || isWithin(method.to, place)));
-  const options = rules.options
-    .filter(reaches)
-    .flatMap((method) => offer(method, parcel, now) ?? [])
+  return { options: rules.options.filter(reaches).flatMap((method) => offer(method, parcel) ?? []) };
+}
+
+export function chooseShipping(
+  offered: ShippingAnswer<Amount>,
+  request: CheckoutRequest,
+  now: number,
+): ShippingChoice {
+  const place = placeOf(request.address);
+  const options = offered.options
+    .map(({ type = 'shipping', days, ...rest }): FulfillmentOption => ({
+      ...rest,
+      type,
+      earliestAt: days && now + days[0] * DAY_MS,
+      latestAt: days && now + days[1] * DAY_MS,
+    }))
+    .filter(({ type }) => place || type === 'pickup')
     .sort((a, b) => a.price - b.price);
 
   const wanted = request.fulfillmentOptionId;
@@ -45,24 +49,15 @@ export function chooseShipping(
   return { options, selected, problems };
 }
 
-function offer(method: ShippingMethod, parcel: Parcel, now: number): FulfillmentOption | undefined {
+function offer(method: ShippingMethod, parcel: ShippingQuestion): ShippingOffer<Amount> | undefined {
   const band = method.bands.find(
     ({ upToGrams = Infinity, upToValue = Infinity }) =>
       parcel.weightGrams <= upToGrams && parcel.value <= upToValue,
   );
   if (!band) return undefined;
   const { id, type, title, description, carrier, location, days, freeFrom = Infinity } = method;
-  return {
-    id,
-    type,
-    title,
-    description,
-    carrier,
-    location,
-    price: parcel.value >= freeFrom ? 0 : band.price,
-    earliestAt: days && now + days[0] * DAY_MS,
-    latestAt: days && now + days[1] * DAY_MS,
-  };
+  const price = parcel.value >= freeFrom ? 0 : band.price;
+  return { id, type, title, description, carrier, location, days, price };
 }
 
 function whyNoneIsSelected(options: FulfillmentOption[], wanted: string | undefined): Problem {

@@ -1,18 +1,26 @@
 import type { TaxRate, TaxRules } from '../config/pricing-schema.ts';
 import { type Amount, scale, WHOLE } from '../money/arithmetic.ts';
+import type { TaxAnswer, TaxQuestion } from '../systems/interfaces.ts';
 import { closeness, type Place } from './places.ts';
 import type { Tax } from './quote.ts';
 
 export const STANDARD_CLASS = 'standard';
 export const EXEMPT_CLASS = 'exempt';
 
-export function taxOnGoods(rules: TaxRules, place: Place | undefined, taxClass: string, amount: Amount): Tax {
-  return taxAt(rules, rateFor(rules, place, taxClass), amount);
+export function taxByRules(
+  rules: TaxRules,
+  { destination, lines, shipping }: TaxQuestion,
+): TaxAnswer<Amount> {
+  const standard = rateFor(rules, destination, STANDARD_CLASS);
+  return {
+    lines: lines.map(({ taxClass, amount }) => taxAt(rules, rateFor(rules, destination, taxClass), amount)),
+    shipping: taxAt(rules, standard?.shipping ? standard : undefined, shipping),
+  };
 }
 
-export function taxOnShipping(rules: TaxRules, place: Place | undefined, amount: Amount): Tax {
-  const rate = rateFor(rules, place, STANDARD_CLASS);
-  return taxAt(rules, rate?.shipping ? rate : undefined, amount);
+/** Says whether a tax comes on top of its price, or is inside it. */
+export function asTax({ included }: TaxRules, amount: Amount = 0): Tax {
+  return included ? { tax: 0, includedTax: amount } : { tax: amount, includedTax: 0 };
 }
 
 /** The narrowest area wins. A class with no rate of its own there pays the standard one. */
@@ -25,9 +33,7 @@ function rateFor(rules: TaxRules, place: Place | undefined, taxClass: string): T
   return narrowest(taxClass) ?? narrowest(STANDARD_CLASS);
 }
 
-function taxAt({ included }: TaxRules, rate: TaxRate | undefined, amount: Amount): Tax {
+function taxAt({ included }: TaxRules, rate: TaxRate | undefined, amount: Amount): Amount {
   const percent = rate?.percent ?? 0;
-  return included
-    ? { tax: 0, includedTax: scale(amount, percent, WHOLE + percent) }
-    : { tax: scale(amount, percent, WHOLE), includedTax: 0 };
+  return scale(amount, percent, included ? WHOLE + percent : WHOLE);
 }

@@ -7,6 +7,7 @@ import { discovery } from './discovery.ts';
 import { feeds } from './feeds.ts';
 import { operations } from './operations.ts';
 import { promotions } from './promotions.ts';
+import { systems } from './systems.ts';
 import { ucp } from './ucp.ts';
 
 export const migrations: Migration[] = [
@@ -19,4 +20,5 @@ export const migrations: Migration[] = [
   feeds,
   operations,
   ucp,
+  systems,
 ];
