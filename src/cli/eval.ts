@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { agentEvalCommands } from './eval-agents.ts';
 import type { RecommendationFlags } from './eval-recommendations.ts';
 import { integerBetween } from './options.ts';
 
@@ -19,5 +20,6 @@ export function evalCommand(): Command {
     .action(async (flags: RecommendationFlags) =>
       (await import('./eval-recommendations.ts')).evalRecommendations(flags),
     );
+  for (const command of agentEvalCommands()) evaluate.addCommand(command);
   return evaluate;
 }

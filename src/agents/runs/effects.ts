@@ -4,6 +4,7 @@ import type { AgentDefinition, Consultation, UseTool } from '../agent.ts';
 import { fence, FENCE_RULE } from '../fence.ts';
 import { recall, remember } from '../memory-store.ts';
 import type { ChatRequest } from '../models/chat.ts';
+import type { ModelRouter } from '../models/router.ts';
 import { jsonSchemaOf, specOf, type ToolContext } from '../tools/tool.ts';
 import { parseJson } from '../tools/toolbox.ts';
 import type { ToolUse } from '../traces/trace.ts';
@@ -25,6 +26,8 @@ export function runEffects(
   });
 
   return {
+    ...reasoning(models, agentOf, signal),
+
     async perceive(run) {
       const agent = agentOf(run);
       const uses: ToolUse[] = [];
@@ -40,21 +43,11 @@ export function runEffects(
         const memories = run.usesModel
           ? await recall(database.read, { agent: agent.name, topic }, run.objective)
           : [];
-        const stages = (agent.consultations ?? []).map((stage) => stage.map(({ name }) => name));
-        return { uses, brief: { facts, topic, memories, stages } };
+        return { uses, brief: { facts, topic, memories, stages: stagesOf(agent) } };
       } catch (error) {
         if (error instanceof ToolUnusable) return { uses, failure: error.message };
         throw error;
       }
-    },
-
-    askModel(run, question) {
-      // A timer may fire a moment early, and the loop must then find its time spent.
-      const limit = AbortSignal.timeout(Math.max(0, question.timeLeftMs) + 5);
-      return models.chat({
-        ...promptOf(agentOf(run), run, question),
-        signal: AbortSignal.any(signal ? [limit, signal()] : [limit]),
-      });
     },
 
     async callTool(run, call, callId) {
@@ -63,6 +56,32 @@ export function runEffects(
         text: fence(outcome.kind === 'ok' ? outcome.output : { error: outcome.text }),
         use: outcome.use,
       };
+    },
+
+    saveRun: (trace, topic) =>
+      database.transaction(async (sql) => {
+        const { id, agent, objective, result: answer } = trace;
+        await traces.save(sql, trace);
+        if (topic !== undefined)
+          await remember(sql, id, { agent, topic }, { objective, answer, at: Date.now() });
+      }),
+  };
+}
+
+/** The effects that need no database. */
+export function reasoning(
+  models: ModelRouter,
+  agentOf: (run: RunRequest) => AgentDefinition,
+  signal?: () => AbortSignal,
+): Pick<RunEffects, 'askModel' | 'verify'> {
+  return {
+    askModel(run, question) {
+      // A timer may fire a moment early, and the loop must then find its time spent.
+      const limit = AbortSignal.timeout(Math.max(0, question.timeLeftMs) + 5);
+      return models.chat({
+        ...promptOf(agentOf(run), run, question),
+        signal: AbortSignal.any(signal ? [limit, signal()] : [limit]),
+      });
     },
 
     verify(run, proposal, facts, observed) {
@@ -76,15 +95,11 @@ export function runEffects(
       const reason = success && !consultation ? agent.objectionTo(answer, facts, observed) : misshapen;
       return Promise.resolve(reason ? { kind: 'rejected', reason } : { kind: 'accepted', answer });
     },
-
-    saveRun: (trace, topic) =>
-      database.transaction(async (sql) => {
-        const { id, agent, objective, result: answer } = trace;
-        await traces.save(sql, trace);
-        if (topic !== undefined)
-          await remember(sql, id, { agent, topic }, { objective, answer, at: Date.now() });
-      }),
   };
+}
+
+export function stagesOf({ consultations = [] }: AgentDefinition): string[][] {
+  return consultations.map((stage) => stage.map(({ name }) => name));
 }
 
 function promptOf(agent: AgentDefinition, { objective }: RunRequest, question: Question): ChatRequest {
