@@ -72,7 +72,7 @@ function orderLineOf(line: Line, unshipped: number, status: OrderStatus): object
 }
 
 function fulfillmentOf(shipment: Shipment, { checkout: { quote } }: Order): object {
-  const { id, lines, shippedAt, deliveredAt } = shipment;
+  const { id, lines, shippedAt, outForDeliveryAt, deliveredAt } = shipment;
   const physical = new Set(quote.lines.flatMap((line) => (line.digital ? [] : line.id)));
   const handover = selectedOption(quote)?.type === 'pickup' ? 'pickup' : 'shipping';
   const type = lines.some(({ lineId }) => physical.has(lineId)) ? handover : 'digital';
@@ -82,15 +82,21 @@ function fulfillmentOf(shipment: Shipment, { checkout: { quote } }: Order): obje
     type: name,
     occurred_at: timeOf(at),
   });
+  const steps = Object.entries({
+    [sent]: shippedAt,
+    out_for_delivery: outForDeliveryAt,
+    delivered: deliveredAt,
+  });
+  const taken = steps.flatMap(([name, at]) => (at === undefined ? [] : { name, at }));
   return {
     id,
     type,
-    status: deliveredAt ? 'delivered' : sent,
+    status: taken.at(-1)?.name,
     line_items: lines.map(({ lineId, quantity }) => ({ id: lineId, quantity })),
     carrier: shipment.carrier,
     tracking_number: shipment.trackingNumber,
     tracking_url: shipment.trackingUrl,
-    events: [event(sent, shippedAt), ...(deliveredAt ? [event('delivered', deliveredAt)] : [])],
+    events: taken.map(({ name, at }) => event(name, at)),
   };
 }
 

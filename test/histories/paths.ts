@@ -1,5 +1,6 @@
 import { Client, Connection } from '@temporalio/client';
 import { SAMPLE_ADDRESS, SANDBOX_CARDS } from '../../src/client/acp-buyer.ts';
+import type { ModelStandIn } from '../support/model-stand-in.ts';
 import { eventually } from '../support/processes.ts';
 import { startReceiver } from '../support/receiver.ts';
 import type { DevShop } from '../support/shop.ts';
@@ -13,7 +14,7 @@ export const SETTINGS = {
 const checkout = ({ id }: { id: string }) => `checkout-${id}`;
 
 /** Every way through the workflows. Each walks one and returns the id of the workflow to record. */
-export const PATHS: Record<string, (shop: DevShop) => Promise<string>> = {
+export const PATHS: Record<string, (shop: DevShop, model: ModelStandIn) => Promise<string>> = {
   async purchase({ buyer }) {
     const { body: created } = await buyer.create({ items: [{ id: 'mug', quantity: 1 }] });
     const { body: session } = await buyer.update(created.id, {
@@ -92,6 +93,20 @@ export const PATHS: Record<string, (shop: DevShop) => Promise<string>> = {
       for await (const { workflowId } of workflow.list({ query: "CheckoutStatus = 'refused'" }))
         return workflowId;
     });
+  },
+  async 'agent-run-escalated-and-resumed'({ admin }, model) {
+    const search = { calls: [{ name: 'search_catalog', arguments: { query: 'mug' } }] };
+    model.reset(search, { text: 'Not JSON' }, { json: { summary: 'The mug.', productIds: ['mug'] } });
+    const { id } = (await admin.post('/runs', { objective: 'Find a mug', budget: { steps: 1 } })).body;
+    await eventually(async () => (await admin.post(`/runs/${id}/resume`, {})).status === 202);
+    return id;
+  },
+  async 'agent-run-canceled'({ admin }, model) {
+    model.reset({ hang: 'before_headers' });
+    const { id } = (await admin.post('/runs', { objective: 'Find a mug' })).body;
+    await eventually(() => model.requests.length > 0);
+    await admin.post(`/runs/${id}/cancel`, {});
+    return id;
   },
   async settlement(shop) {
     const receiver = await startReceiver();

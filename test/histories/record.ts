@@ -7,11 +7,16 @@ import { Client, Connection } from '@temporalio/client';
 import { historyToJSON, JSONToPayload, payloadToJSON } from '@temporalio/common/proto-utils';
 import { parseKeyRing } from '../../src/secrets/encryption-keys.ts';
 import { EncryptionCodec } from '../../src/temporal/codec.ts';
+import { startModel } from '../support/model-stand-in.ts';
 import { eventually, ROOT } from '../support/processes.ts';
 import { DevShop, type Json } from '../support/shop.ts';
 import { PATHS, SETTINGS } from './paths.ts';
 
-const shop = await DevShop.start(SETTINGS);
+const model = await startModel();
+const shop = await DevShop.start({
+  ...SETTINGS,
+  agents: { models: [{ ...model.settings, tasks: ['research'] }] },
+});
 const { encryptionKeys } = JSON.parse(await readFile(join(shop.data, 'secrets.json'), 'utf8'));
 const codec = new EncryptionCodec(parseKeyRing(encryptionKeys));
 const { workflow } = new Client({
@@ -29,16 +34,14 @@ async function plain(value: Json): Promise<Json> {
     );
     return payloadToJSON({ ...payload, data });
   }
-  const kept = Object.entries(value).filter(
-    ([name]) => !['identity', 'workerVersion'].includes(name),
-  );
+  const kept = Object.entries(value).filter(([name]) => !['identity', 'workerVersion'].includes(name));
   return Object.fromEntries(await Promise.all(kept.map(async ([name, child]) => [name, await plain(child)])));
 }
 
 for (const [name, walk] of Object.entries(PATHS)) {
   const file = join(ROOT, 'test', 'histories', `${name}.json`);
   if (existsSync(file)) continue;
-  const handle = workflow.getHandle(await walk(shop));
+  const handle = workflow.getHandle(await walk(shop, model));
   await eventually(async () => (await handle.describe()).status.name !== 'RUNNING');
   await writeFile(
     file,
