@@ -1,5 +1,6 @@
 import type { Services } from '../src/services.ts';
 import { type CheckoutActivities, checkoutActivities } from './checkout.ts';
+import { type EventActivities, eventActivities } from './events.ts';
 import { type FeedActivities, feedActivities } from './feeds.ts';
 import { type PaymentActivities, paymentActivities } from './payment.ts';
 import { type SettlementActivities, settlementActivities, type WakeSettlement } from './settlement.ts';
@@ -7,6 +8,7 @@ import { type SystemActivities, systemActivities } from './systems.ts';
 
 export type Activities = SystemActivities &
   CheckoutActivities &
+  EventActivities &
   PaymentActivities &
   SettlementActivities &
   FeedActivities;
@@ -14,6 +16,7 @@ export type Activities = SystemActivities &
 export function createActivities(services: Services, wakeSettlement: WakeSettlement): Activities {
   return {
     ...checkoutActivities(services),
+    ...eventActivities(services),
     ...feedActivities(services),
     ...paymentActivities(services),
     ...settlementActivities(services, wakeSettlement),

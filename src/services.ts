@@ -10,6 +10,7 @@ import type { Outbox } from './notices/outbox.ts';
 import type { PaymentProvider } from './payments/provider.ts';
 import type { Recommender } from './recommendations/recommender.ts';
 import type { SuggestionTracking } from './recommendations/tracking.ts';
+import type { RiskRuntime } from './risk/runtime.ts';
 import type { SigningKeys } from './signing/signing-keys.ts';
 import type { OwnSystems } from './systems/own-systems.ts';
 
@@ -28,6 +29,7 @@ export interface Services extends AgentRuntime {
   systems?: OwnSystems;
   links: BuyerLinks;
   signingKeys: SigningKeys;
+  risk: RiskRuntime;
   search: Search;
   recommender: Recommender;
   suggestionTracking: SuggestionTracking;

@@ -4,7 +4,12 @@ import type { EventJob } from '../src/risk/event.ts';
 
 function step(summary: string): EventActivities {
   const retry = { initialInterval: '200ms', maximumInterval: '1m' } as const;
-  return proxyActivities<EventActivities>({ summary, startToCloseTimeout: '5m', heartbeatTimeout: '10s', retry });
+  return proxyActivities<EventActivities>({
+    summary,
+    startToCloseTimeout: '5m',
+    heartbeatTimeout: '10s',
+    retry,
+  });
 }
 
 /** One failed payment, abandoned checkout or warning: wait, decide, and act until that is done or given up. */

@@ -19,6 +19,10 @@ export class BuyerLinks {
     return `${this.publicUrl}/orders/${id}/${this.sign(id)}`;
   }
 
+  recovery(id: string): string {
+    return `${this.publicUrl}/resume/${id}/${this.sign(id)}`;
+  }
+
   verify(id: string, signature: string): boolean {
     return secretsMatch(signature, this.sign(id));
   }

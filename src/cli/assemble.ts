@@ -23,6 +23,7 @@ import { chooseProvider } from '../payments/choose-provider.ts';
 import { type Compose, composeMessage } from '../post-purchase/message.ts';
 import { Recommender } from '../recommendations/recommender.ts';
 import { SuggestionTracking } from '../recommendations/tracking.ts';
+import { riskRuntime } from '../risk/runtime.ts';
 import { parseKeyRing } from '../secrets/encryption-keys.ts';
 import { SigningKeys } from '../signing/signing-keys.ts';
 import { connectSystems } from '../systems/connect.ts';
@@ -101,6 +102,7 @@ export async function assemble({
     mailer,
     signingKeys,
     links: new BuyerLinks(shop.publicUrl, secret),
+    risk: riskRuntime(shop, environment, outbound, client),
     search: new Search(database.read, catalogIndex, meanings),
     recommender,
     suggestionTracking,

@@ -10,6 +10,8 @@ import { orderExportSchema } from '../order-export/settings.ts';
 import { postPurchaseSchema } from '../post-purchase/settings.ts';
 import { promotionsSchema } from '../promotions/settings.ts';
 import { systemsSchema } from '../systems/settings.ts';
+import { recoverySchema } from '../recovery/settings.ts';
+import { riskSchema } from '../risk/settings.ts';
 import { duration, webUrl } from './fields.ts';
 import { country, discountsSchema, type PricingRules, shippingSchema, taxSchema } from './pricing-schema.ts';
 
@@ -37,6 +39,8 @@ const settings = z.strictObject({
     .prefault({}),
   mail: mailSchema,
   agents: agentsSchema,
+  risk: riskSchema,
+  recovery: recoverySchema,
   postPurchase: postPurchaseSchema,
   payments: z
     .strictObject({

@@ -5,6 +5,7 @@ import { formatMoney } from '../money/currency.ts';
 import type { OperatorRequest } from '../orders/operator-commands.ts';
 import type { Authorization } from '../payments/provider.ts';
 import type { Quote, Refusal } from '../pricing/quote.ts';
+import type { Screening } from '../risk/screening.ts';
 import type { Happening, Step } from './happenings.ts';
 
 // Every line is built from named fields and never from a whole payload, so no token or personal data can get into one.
@@ -132,8 +133,8 @@ function authorizationLine(authorization: Authorization): Line {
 
 function resultLines(name: string, value: unknown): Line[] {
   if (typeof value === 'string') return [{ text: value }];
-  const { steps, quote, text, reason } = (value ?? {}) as Partial<
-    Pass & { quote: Quote; text: string; reason: string }
+  const { steps, quote, text, reason, risk } = (value ?? {}) as Partial<
+    Pass & { quote: Quote; text: string; reason: string; risk: Screening }
   >;
   if (steps) {
     const troubleIn = (step: string): Cause | undefined =>
@@ -148,5 +149,11 @@ function resultLines(name: string, value: unknown): Line[] {
   const total = `the total is ${formatMoney(quote.totals.total, quote.currency)}`;
   // A problem is only trouble once the caller tries to pay.
   const trouble = problem && name === 'reserveStock' ? { code: problem.code, text: problem.text } : undefined;
-  return [{ text: [`${total}.`, ...quote.problems.map((each) => each.text)].join(' '), trouble }];
+  const priced = { text: [`${total}.`, ...quote.problems.map((each) => each.text)].join(' '), trouble };
+  return risk && risk.action !== 'ALLOW' ? [priced, riskLine(risk)] : [priced];
+}
+
+function riskLine({ action, text }: Screening): Line {
+  const trouble = action === 'BLOCK' ? { code: 'blocked', text: `Risk says ${text}.` } : undefined;
+  return { text: `risk says ${text}`, trouble };
 }

@@ -4,6 +4,7 @@ import type { Outbox } from '../notices/outbox.ts';
 import { appendToFeed } from '../order-export/feed-store.ts';
 import { saveTask } from '../payments/task-store.ts';
 import { newTask } from '../payments/task.ts';
+import { countOrder } from '../risk/stores/customer-store.ts';
 import { saveOrder } from './order-store.ts';
 import { type Order, wasConfirmed } from './order.ts';
 import type { Transition } from './transition.ts';
@@ -19,6 +20,7 @@ export async function commit(
   const order = { ...next.order, revision: next.order.revision + 1, updatedAt: Date.now() };
   const { id: checkoutId, quote } = order.checkout;
   await saveOrder(sql, order);
+  await countOrder(sql, before, order);
   if (wasConfirmed(order)) await appendToFeed(sql, order);
   if (next.restock) await unsell(sql, checkoutId, quote);
   for (const move of next.moves ?? []) {

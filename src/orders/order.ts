@@ -1,6 +1,7 @@
 import type { Checkout } from '../checkout/checkout.ts';
 import { type Amount, sum } from '../money/arithmetic.ts';
 import type { Payment } from '../payments/provider.ts';
+import type { Subjects } from '../risk/facts.ts';
 
 /** A `held` order has its stock and an authorization, and waits for a person to review it. */
 export type OrderStatus = 'held' | 'confirmed' | 'partially_shipped' | 'shipped' | 'delivered' | 'canceled';
@@ -76,6 +77,7 @@ export interface OrderState {
   refunds: Refund[];
   dispute?: Payment['dispute'];
   review?: Review;
+  subjects?: Subjects;
   cancellation?: { reason: string; at: number };
   createdAt: number;
   updatedAt: number;

@@ -5,7 +5,9 @@ import { findStockFor } from '../checkout/quoting.ts';
 import { sell, unitsOf } from '../checkout/reservation-store.ts';
 import type { Sql } from '../db/database.ts';
 import { findTask } from '../payments/task-store.ts';
+import type { CardFacts } from '../payments/provider.ts';
 import { abandonmentId } from '../payments/task.ts';
+import { screenCard } from '../risk/screening.ts';
 import { deriveId } from '../secrets/tokens.ts';
 import type { Services } from '../services.ts';
 import { commit } from './commit.ts';
@@ -14,17 +16,19 @@ import type { Order } from './order.ts';
 import { become, startCapture } from './transition.ts';
 
 export type Placement =
-  | { kind: 'placed'; order: Order['checkout']['order']; placedAt: number }
+  | { kind: 'placed'; order: Order['checkout']['order']; placedAt: number; text?: string }
   /** The payment must be voided. */
-  | { kind: 'not_placed'; reason: string };
+  | { kind: 'not_placed'; reason: string; isBlocked?: boolean };
 
 /** Turns a paid checkout into an order, in the caller's transaction. Repeating it finds the same order. */
 export async function placeOrder(
   sql: Sql,
-  { shop, secret, links, provider, outbox }: Services,
+  services: Services,
   paid: Checkout,
   paymentId: string,
+  card?: CardFacts,
 ): Promise<Placement> {
+  const { shop, secret, links, provider, outbox } = services;
   if (await findClosedCheckout(sql, paid.id)) {
     const earlier = await findOrder(sql, paymentId);
     return earlier ? placed(earlier) : { kind: 'not_placed', reason: 'the checkout has already ended' };
@@ -32,6 +36,8 @@ export async function placeOrder(
   if (await findTask(sql, abandonmentId(paymentId)))
     return { kind: 'not_placed', reason: 'the payment was given up' };
   if (!(await isStillInStock(sql, paid))) return { kind: 'not_placed', reason: 'the reserved stock is gone' };
+  const clearance = await screenCard(sql, services, paid, card);
+  if (clearance.kind === 'blocked') return { kind: 'not_placed', reason: clearance.reason, isBlocked: true };
 
   const now = Date.now();
   const id = deriveId(secret, 'ord', paid.id);
@@ -49,6 +55,7 @@ export async function placeOrder(
     payment: { provider: provider.id, id: paymentId, status: 'authorized', amount: paid.quote.totals.total },
     shipments: [],
     refunds: [],
+    subjects: clearance.subjects,
     createdAt: now,
     updatedAt: now,
   };
@@ -57,12 +64,21 @@ export async function placeOrder(
 
   await sell(sql, paid.id, paid.quote);
   await insertClosedCheckout(sql, checkout);
-  const first = waitsForShipment ? become(order) : startCapture(order);
+  let first = waitsForShipment ? become(order) : startCapture(order);
+  if (clearance.kind === 'held') {
+    const review = {
+      decisionId: clearance.decisionId,
+      until: now + shop.risk.reviewWithin,
+      capturesOnApproval: !waitsForShipment,
+    };
+    first = become({ ...order, status: 'held', review });
+  }
   return placed(await commit(sql, outbox, undefined, { ...first, notify: true }));
 }
 
-function placed({ checkout }: Order): Placement {
-  return { kind: 'placed', order: checkout.order, placedAt: checkout.updatedAt };
+function placed({ checkout, review }: Order): Placement {
+  const text = review && `held for review by the decision ${review.decisionId}`;
+  return { kind: 'placed', order: checkout.order, placedAt: checkout.updatedAt, text };
 }
 
 /** A merchant can lower stock below what is reserved, or take a product off sale, while a payment runs. */

@@ -29,7 +29,12 @@ export class Bloomreach {
     const timestamp = Math.floor(at / 1000);
     const updated = await this.post('customers', { customer_ids, properties, update_timestamp: timestamp });
     if (updated.kind !== 'delivered') return updated;
-    return this.post('customers/events', { customer_ids, event_type: event.type, properties: event.properties, timestamp });
+    return this.post('customers/events', {
+      customer_ids,
+      event_type: event.type,
+      properties: event.properties,
+      timestamp,
+    });
   }
 
   private async post(path: string, body: object): Promise<Sending> {
@@ -44,9 +49,11 @@ export class Bloomreach {
       },
       { timeoutMs: timeout, maxBytes: MAX_ANSWER_BYTES },
     );
-    if (reply.kind !== 'answered') return { kind: 'failed', reason: `Bloomreach gave no answer: ${reply.reason}` };
+    if (reply.kind !== 'answered')
+      return { kind: 'failed', reason: `Bloomreach gave no answer: ${reply.reason}` };
     const { status } = reply;
-    if (status >= 500 || status === 429 || status === 408) return { kind: 'failed', reason: `Bloomreach answered ${status}` };
+    if (status >= 500 || status === 429 || status === 408)
+      return { kind: 'failed', reason: `Bloomreach answered ${status}` };
     // Its own words are left out, since they can quote the customer.
     return status < 300 && saysSuccess(reply.body)
       ? { kind: 'delivered' }

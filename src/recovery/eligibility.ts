@@ -27,13 +27,16 @@ export async function obstacleToRecovery(
   if (answers.includes(false) || !answers.includes(true)) return 'the buyer has not consented';
 
   const closed = await findClosedCheckout(sql, checkoutId);
-  if (closed?.order || (customer && customer.orderedAt > (closed?.createdAt ?? at))) return 'the buyer has paid';
+  if (closed?.order || (customer && customer.orderedAt > (closed?.createdAt ?? at)))
+    return 'the buyer has paid';
   if (closed?.status === 'canceled') return 'the checkout was canceled';
 
   const recoveryId = recoveryIdOf(checkoutId);
   const earlier = await findRecovery(sql, recoveryId);
-  if (earlier && earlier.eventId !== id && earlier.status !== 'unsent') return 'this checkout has had its message';
-  if (await hasOtherRecovery(sql, buyer, recoveryId, Date.now() - shop.recovery.atMostEvery)) return 'the buyer has had one lately';
+  if (earlier && earlier.eventId !== id && earlier.status !== 'unsent')
+    return 'this checkout has had its message';
+  if (await hasOtherRecovery(sql, buyer, recoveryId, Date.now() - shop.recovery.atMostEvery))
+    return 'the buyer has had one lately';
   return (await readControls(sql, shop, 'recovery')).killSwitch ? SWITCHED_OFF : undefined;
 }
 

@@ -11,14 +11,27 @@ export function withCode(request: CheckoutRequest, code: string): CheckoutReques
 }
 
 /** Whether a code applies and leaves every line, and the order after free shipping, at or above its margin floor. */
-export async function isWithinMargin(sql: Sql, shop: Shop, checkoutId: string, request: CheckoutRequest, code: string): Promise<boolean> {
+export async function isWithinMargin(
+  sql: Sql,
+  shop: Shop,
+  checkoutId: string,
+  request: CheckoutRequest,
+  code: string,
+): Promise<boolean> {
   // A price that cannot be had just now costs the code, and not the message.
-  const priced = await quoteRequest(sql, shop, { checkoutId, request: withCode(request, code), shown: [] }).catch(() => undefined);
+  const priced = await quoteRequest(sql, shop, {
+    checkoutId,
+    request: withCode(request, code),
+    shown: [],
+  }).catch(() => undefined);
   if (priced?.kind !== 'quoted') return false;
   const { lines, discounts } = priced.quote;
   if (!discounts.some((discount) => discount.code.toUpperCase() === code.toUpperCase())) return false;
 
-  const products = await findProducts(sql, lines.map(({ productId }) => productId));
+  const products = await findProducts(
+    sql,
+    lines.map(({ productId }) => productId),
+  );
   const headroom = lines.map(({ productId, quantity, subtotal, promotion, discountShare }) => {
     const product = products.get(productId);
     const floor = product && product.kind !== 'family' ? floorOf(shop, product) : Infinity;

@@ -47,7 +47,10 @@ export async function hasOtherRecovery(sql: Sql, buyer: string, id: string, sinc
   return rows.length > 0;
 }
 
-export async function countRecoveries(sql: Sql, since: number): Promise<{ status: Recovery['status']; all: number; resumed: number }[]> {
+export async function countRecoveries(
+  sql: Sql,
+  since: number,
+): Promise<{ status: Recovery['status']; all: number; resumed: number }[]> {
   return sql`SELECT status, COUNT(*) AS "all", COUNT(resumed_checkout_id) AS resumed FROM recoveries
              WHERE created_at >= ${since} GROUP BY status`;
 }

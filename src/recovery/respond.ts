@@ -36,19 +36,34 @@ export async function respond(services: Services, job: EventJob, attempt: number
 
   const reason = sending.kind === 'deferred' ? 'The mail server is busy' : sending.reason;
   const { retryFor, firstRetryAfter } = shop.recovery;
-  if (sending.kind === 'refused' || Date.now() > event.at + job.waitMs + retryFor) return end('failed', reason);
-  return { ...(await end('pending', `${reason}. It will be tried again`)), waitMs: backoffMs(attempt, firstRetryAfter, LONGEST_WAIT_MS) };
+  if (sending.kind === 'refused' || Date.now() > event.at + job.waitMs + retryFor)
+    return end('failed', reason);
+  return {
+    ...(await end('pending', `${reason}. It will be tried again`)),
+    waitMs: backoffMs(attempt, firstRetryAfter, LONGEST_WAIT_MS),
+  };
 }
 
-async function conclude(sql: Sql, { id, checkoutId }: CommerceEvent, status: CommerceEvent['status'], outcome: string, wasSent: boolean): Promise<void> {
+async function conclude(
+  sql: Sql,
+  { id, checkoutId }: CommerceEvent,
+  status: CommerceEvent['status'],
+  outcome: string,
+  wasSent: boolean,
+): Promise<void> {
   const event = await findEvent(sql, id);
   if (event?.status === 'pending') await saveEvent(sql, { ...event, status, outcome });
-  const recovery = checkoutId && status !== 'pending' ? await findRecovery(sql, recoveryIdOf(checkoutId)) : undefined;
-  if (recovery?.eventId === id && recovery.status === 'sending') await changeRecovery(sql, recovery.id, { status: wasSent ? 'sent' : 'unsent' });
+  const recovery =
+    checkoutId && status !== 'pending' ? await findRecovery(sql, recoveryIdOf(checkoutId)) : undefined;
+  if (recovery?.eventId === id && recovery.status === 'sending')
+    await changeRecovery(sql, recovery.id, { status: wasSent ? 'sent' : 'unsent' });
 }
 
 async function planFor(sql: Sql, services: Services, event: CommerceEvent, job: EventJob): Promise<Plan> {
-  const { shop, risk: { bloomreach } } = services;
+  const {
+    shop,
+    risk: { bloomreach },
+  } = services;
   const { email = '' } = job;
   const decision = await findDecision(sql, event.decisionId ?? '');
   if (!decision || (await readControls(sql, shop, 'recovery')).killSwitch) return { obstacle: SWITCHED_OFF };
@@ -61,12 +76,17 @@ async function planFor(sql: Sql, services: Services, event: CommerceEvent, job: 
       properties: { evertill_vip_at_risk: true },
       event: { type: 'vip_at_risk', properties: { event_id: event.id, decision: decision.action } },
     };
-    return { send: () => bloomreach.write(write), done: 'Bloomreach was told that a valued customer is at risk' };
+    return {
+      send: () => bloomreach.write(write),
+      done: 'Bloomreach was told that a valued customer is at risk',
+    };
   }
 
   const obstacle = await obstacleToRecovery(sql, services, event, job);
   if (obstacle) return { obstacle };
-  const payment = (await findDecisions(sql, event.checkoutId ?? '')).findLast(({ policy }) => policy === 'checkout');
+  const payment = (await findDecisions(sql, event.checkoutId ?? '')).findLast(
+    ({ policy }) => policy === 'checkout',
+  );
   if (payment?.action === 'BLOCK') return { obstacle: 'the last try to pay was blocked' };
   const recovery = await claim(sql, services, event, job, decision);
   return {
@@ -76,8 +96,18 @@ async function planFor(sql: Sql, services: Services, event: CommerceEvent, job: 
 }
 
 /** Written before the message is sent, so that two events at once cannot both pass the cap. */
-async function claim(sql: Sql, { shop }: Services, event: CommerceEvent, { request }: EventJob, { action }: Decision): Promise<Recovery> {
-  const { id: eventId, checkoutId = '', subjects: { buyer = '' } } = event;
+async function claim(
+  sql: Sql,
+  { shop }: Services,
+  event: CommerceEvent,
+  { request }: EventJob,
+  { action }: Decision,
+): Promise<Recovery> {
+  const {
+    id: eventId,
+    checkoutId = '',
+    subjects: { buyer = '' },
+  } = event;
   const id = recoveryIdOf(checkoutId);
   const earlier = await findRecovery(sql, id);
   if (earlier?.eventId === eventId) return earlier;
@@ -85,7 +115,16 @@ async function claim(sql: Sql, { shop }: Services, event: CommerceEvent, { reque
   const { code } = shop.recovery;
   const offersCode = code && request && (await isWithinMargin(sql, shop, checkoutId, request, code));
   const wantsChallenge = action === 'STEP_UP_AUTH';
-  const recovery: Recovery = { id, eventId, checkoutId, buyer, status: 'sending', wantsChallenge, code: offersCode ? code : undefined, createdAt: Date.now() };
+  const recovery: Recovery = {
+    id,
+    eventId,
+    checkoutId,
+    buyer,
+    status: 'sending',
+    wantsChallenge,
+    code: offersCode ? code : undefined,
+    createdAt: Date.now(),
+  };
   await saveRecovery(sql, recovery);
   if (wantsChallenge) await addMark(sql, checkoutKey(checkoutId), 'step_up', id);
   return recovery;
@@ -115,7 +154,16 @@ async function sendMessage(
     },
     event: {
       type: 'payment_recovery_initiated',
-      properties: { message_id: id, cause: type, decision: action, link, stop_link: `${link}/stop`, code, revenue, currency: shop.currency },
+      properties: {
+        message_id: id,
+        cause: type,
+        decision: action,
+        link,
+        stop_link: `${link}/stop`,
+        code,
+        revenue,
+        currency: shop.currency,
+      },
     },
   });
 }

@@ -22,7 +22,14 @@ interface RiskAgent {
 export const RISK_AGENTS: Record<AgentName, RiskAgent> = {
   fraud: {
     weight: 0.62,
-    reads: ['declines', 'reportedAsFraud', 'isBilledAbroad', 'isCardFromAbroad', 'providerRisk', 'agentAdvice'],
+    reads: [
+      'declines',
+      'reportedAsFraud',
+      'isBilledAbroad',
+      'isCardFromAbroad',
+      'providerRisk',
+      'agentAdvice',
+    ],
     advise: (score) => (score > 0.7 ? 'BLOCK' : score >= 0.4 ? 'STEP_UP_AUTH' : 'ALLOW'),
   },
   revenue: {

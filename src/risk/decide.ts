@@ -18,7 +18,11 @@ export type Matter = Pick<Decision, 'id' | 'stage' | 'checkoutId' | 'subjects' |
 };
 
 /** Decides and stores the decision, in the caller's transaction. Undefined while risk is switched off. */
-export async function decide(sql: Sql, services: Services, { context, ...matter }: Matter): Promise<Decision | undefined> {
+export async function decide(
+  sql: Sql,
+  services: Services,
+  { context, ...matter }: Matter,
+): Promise<Decision | undefined> {
   const { shop, traces } = services;
   if (!shop.risk.enabled) return undefined;
   const lap = stopwatch();
@@ -35,7 +39,9 @@ export async function decide(sql: Sql, services: Services, { context, ...matter 
 
   const { production } = rollout;
   const candidate = rollout.candidate?.policy;
-  const lane = candidate ? laneOf(subjects.buyer ?? subjects.address ?? subjects.checkout ?? id) : 'production';
+  const lane = candidate
+    ? laneOf(subjects.buyer ?? subjects.address ?? subjects.checkout ?? id)
+    : 'production';
   const acting = (lane === 'canary' && candidate) || production;
   const rival = { production: undefined, canary: production, shadow: candidate }[lane];
   const grounds = { facts, observations };
@@ -50,20 +56,30 @@ export async function decide(sql: Sql, services: Services, { context, ...matter 
     lane,
     rival: rival && { version: rival.version, action: ruleOn(rival, grounds, shop.currency).action },
     latency: { context: contextMs, agents: agentsMs, policy: lap() },
-    anomalies: [...(context?.anomalies ?? []), ...(contextMs > SLOW_MS ? ['The context was slow to read'] : [])],
+    anomalies: [
+      ...(context?.anomalies ?? []),
+      ...(contextMs > SLOW_MS ? ['The context was slow to read'] : []),
+    ],
   };
 
-  if (lane === 'canary' && !(await findDecision(sql, id))) await countForCanary(sql, services, rollout, tallyOf(decision));
+  if (lane === 'canary' && !(await findDecision(sql, id)))
+    await countForCanary(sql, services, rollout, tallyOf(decision));
   await saveDecision(sql, decision);
   // A trace for every clean purchase would push all others out.
   if (stage !== 'event' && decision.action !== 'ALLOW') traces.record(traceOf(decision));
   return decision;
 }
 
-export async function countForCanary(sql: Sql, { shop, log }: Services, rollout: Rollout, more: Tally): Promise<void> {
+export async function countForCanary(
+  sql: Sql,
+  { shop, log }: Services,
+  rollout: Rollout,
+  more: Tally,
+): Promise<void> {
   const next = withTally(rollout, more, shop.risk.canarySamples, Date.now());
   await saveRollout(sql, next);
-  if (!next.candidate) log.warn({ policy: next.production.name, ...next.last }, 'a risk policy was rolled back');
+  if (!next.candidate)
+    log.warn({ policy: next.production.name, ...next.last }, 'a risk policy was rolled back');
 }
 
 function traceOf(decision: Decision): Trace {
@@ -76,7 +92,10 @@ function traceOf(decision: Decision): Trace {
     path: 'policy',
     steps: [
       ...observations.map(({ text }) => ({ phase: 'perceive' as const, note: text })),
-      ...opinions.map(({ agent, action }) => ({ phase: 'plan' as const, note: `The ${agent} agent advises ${action}` })),
+      ...opinions.map(({ agent, action }) => ({
+        phase: 'plan' as const,
+        note: `The ${agent} agent advises ${action}`,
+      })),
       { phase: 'act', note: decisionText(decision) },
     ],
     usage: { inputTokens: 0, outputTokens: 0, costMicros: 0 },

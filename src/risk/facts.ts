@@ -50,8 +50,18 @@ export function cardKey(secret: string, card: CardFacts | undefined): string | u
 
 export function subjectsOf(secret: string, checkoutId: string, request: CheckoutRequest): Subjects {
   const email = emailOf(request);
-  const { lineOne, lineTwo = '', postalCode = '', country = '' } = request.address ?? request.billingAddress ?? {};
-  const place = lineOne && [lineOne, lineTwo, postalCode, country].join('').toLowerCase().replace(/[\s\p{P}]/gu, '');
+  const {
+    lineOne,
+    lineTwo = '',
+    postalCode = '',
+    country = '',
+  } = request.address ?? request.billingAddress ?? {};
+  const place =
+    lineOne &&
+    [lineOne, lineTwo, postalCode, country]
+      .join('')
+      .toLowerCase()
+      .replace(/[\s\p{P}]/gu, '');
   return {
     buyer: email ? buyerKey(secret, email) : undefined,
     address: place ? deriveId(secret, 'address', place) : undefined,

@@ -12,7 +12,12 @@ export interface Driver {
 }
 
 export interface Graph {
-  nodes: { id: string; kind: 'observation' | 'state' | 'agent' | 'decision'; label: string; score?: number }[];
+  nodes: {
+    id: string;
+    kind: 'observation' | 'state' | 'agent' | 'decision';
+    label: string;
+    score?: number;
+  }[];
   edges: { from: string; to: string; weight: number }[];
 }
 
@@ -42,7 +47,11 @@ export function graphOf({ observations, opinions, action }: Grounds): Graph {
         to: STATES[state],
         weight: lossWithout(STATES[state], observations, (each) => each.state === state),
       })),
-      ...opinions.map((opinion) => ({ from: opinion.agent, to: 'decision', weight: shareOfConfidence(opinion) })),
+      ...opinions.map((opinion) => ({
+        from: opinion.agent,
+        to: 'decision',
+        weight: shareOfConfidence(opinion),
+      })),
     ],
   };
 }
@@ -59,6 +68,16 @@ export function topDrivers({ observations }: Pick<Decision, 'observations'>): Dr
     }));
 }
 
-function lossWithout(agent: AgentName, observations: Observation[], isRemoved: (each: Observation) => boolean): number {
-  return rounded(scoreOf(agent, observations) - scoreOf(agent, observations.filter((each) => !isRemoved(each))));
+function lossWithout(
+  agent: AgentName,
+  observations: Observation[],
+  isRemoved: (each: Observation) => boolean,
+): number {
+  return rounded(
+    scoreOf(agent, observations) -
+      scoreOf(
+        agent,
+        observations.filter((each) => !isRemoved(each)),
+      ),
+  );
 }

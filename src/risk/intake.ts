@@ -67,16 +67,38 @@ export async function takeEvent(sql: Sql, services: Services, report: Report): P
   if (!obstacle || needsOthers) return { event: await saveEvent(sql, event), isRepeat: false, job };
 
   const decision = await decideEvent(sql, services, event);
-  const handled = { ...event, status: 'handled', decisionId: decision?.id, outcome: `No message: ${obstacle}` } as const;
+  const handled = {
+    ...event,
+    status: 'handled',
+    decisionId: decision?.id,
+    outcome: `No message: ${obstacle}`,
+  } as const;
   return { event: await saveEvent(sql, handled), isRepeat: false };
 }
 
-export function decideEvent(sql: Sql, services: Services, event: CommerceEvent, context?: Matter['context']): Promise<Decision | undefined> {
+export function decideEvent(
+  sql: Sql,
+  services: Services,
+  event: CommerceEvent,
+  context?: Matter['context'],
+): Promise<Decision | undefined> {
   const { id, checkoutId, subjects, facts } = event;
-  return decide(sql, services, { id: id.replace('rev', 'dec'), stage: 'event', checkoutId, subjects, facts, context });
+  return decide(sql, services, {
+    id: id.replace('rev', 'dec'),
+    stage: 'event',
+    checkoutId,
+    subjects,
+    facts,
+    context,
+  });
 }
 
-async function normalize(sql: Sql, secret: string, report: Report, { eventId, email }: EventJob): Promise<CommerceEvent> {
+async function normalize(
+  sql: Sql,
+  secret: string,
+  report: Report,
+  { eventId, email }: EventJob,
+): Promise<CommerceEvent> {
   const { type, source, cause, checkout, card, amount, fraudScore } = report;
   const order = checkout?.order && (await findOrder(sql, checkout.id));
   return {
@@ -102,7 +124,11 @@ async function normalize(sql: Sql, secret: string, report: Report, { eventId, em
   };
 }
 
-async function leaveMarks(sql: Sql, services: Services, { id, type, cause = '', subjects, checkoutId }: CommerceEvent): Promise<void> {
+async function leaveMarks(
+  sql: Sql,
+  services: Services,
+  { id, type, cause = '', subjects, checkoutId }: CommerceEvent,
+): Promise<void> {
   const { card, ...others } = subjects;
   if (type === 'payment_failed' && card && ISSUER_DECLINES.includes(cause)) {
     for (const subject of Object.values(others)) await addMark(sql, subject, 'declined', card);

@@ -42,22 +42,75 @@ const EVENTS = { payment_failed: 0.3, cart_abandonment: 0.2, fraud_detected: 0, 
 /** What stands out in the facts. */
 export function observe(facts: Facts, shop: Currency): Observation[] {
   const observations: Observation[] = [];
-  const note = (state: Observation['state'], name: string, strength: number | false | undefined, text: string): void => {
+  const note = (
+    state: Observation['state'],
+    name: string,
+    strength: number | false | undefined,
+    text: string,
+  ): void => {
     if (strength) observations.push({ name, state, strength: rounded(strength), text });
   };
-  const { declines = {}, reportedAsFraud = [], providerRisk, agentAdvice, event, churn, recentFailures } = facts;
+  const {
+    declines = {},
+    reportedAsFraud = [],
+    providerRisk,
+    agentAdvice,
+    event,
+    churn,
+    recentFailures,
+  } = facts;
 
   // One burst shows under all three, and counts once.
   const { card: buyers = 0, ...others } = declines;
   const [subject, cards] = Object.entries(others).sort(([, a], [, b]) => b - a)[0] ?? ['', 0];
-  note('velocity', 'declined_cards', stepOf(DECLINED_CARDS, cards), `${cards} different cards were declined for this ${subject} within an hour`);
-  note('velocity', 'shared_card', stepOf(BUYERS_OF_A_CARD, buyers), `This card was declined for ${buyers} buyers within an hour`);
-  note('mismatch', 'billed_abroad', facts.isBilledAbroad && 0.2, 'The billing country is not the delivery country');
-  note('mismatch', 'card_from_abroad', facts.isCardFromAbroad && 0.15, 'The card was issued in another country');
-  note('warnings', 'provider_risk', providerRisk && PROVIDER_RISK[providerRisk], `The PSP rates the risk as ${providerRisk}`);
-  note('warnings', 'agent_advice', agentAdvice && AGENT_ADVICE[agentAdvice], `The agent's risk signal says ${agentAdvice}`);
-  note('warnings', 'fraud_report', reportedAsFraud.length > 0 && 0.9, `Fraud was reported for this ${reportedAsFraud.join(' and ')}`);
-  note('warnings', 'reported_score', facts.reportedScore, `The event came with a fraud score of ${facts.reportedScore}`);
+  note(
+    'velocity',
+    'declined_cards',
+    stepOf(DECLINED_CARDS, cards),
+    `${cards} different cards were declined for this ${subject} within an hour`,
+  );
+  note(
+    'velocity',
+    'shared_card',
+    stepOf(BUYERS_OF_A_CARD, buyers),
+    `This card was declined for ${buyers} buyers within an hour`,
+  );
+  note(
+    'mismatch',
+    'billed_abroad',
+    facts.isBilledAbroad && 0.2,
+    'The billing country is not the delivery country',
+  );
+  note(
+    'mismatch',
+    'card_from_abroad',
+    facts.isCardFromAbroad && 0.15,
+    'The card was issued in another country',
+  );
+  note(
+    'warnings',
+    'provider_risk',
+    providerRisk && PROVIDER_RISK[providerRisk],
+    `The PSP rates the risk as ${providerRisk}`,
+  );
+  note(
+    'warnings',
+    'agent_advice',
+    agentAdvice && AGENT_ADVICE[agentAdvice],
+    `The agent's risk signal says ${agentAdvice}`,
+  );
+  note(
+    'warnings',
+    'fraud_report',
+    reportedAsFraud.length > 0 && 0.9,
+    `Fraud was reported for this ${reportedAsFraud.join(' and ')}`,
+  );
+  note(
+    'warnings',
+    'reported_score',
+    facts.reportedScore,
+    `The event came with a fraud score of ${facts.reportedScore}`,
+  );
 
   const noteAmount = (name: string, amount: Amount | undefined, large: number, text: string): void => {
     if (amount === undefined) return;
@@ -69,7 +122,12 @@ export function observe(facts: Facts, shop: Currency): Observation[] {
 
   note('friction', 'event', event && EVENTS[event], `The event is ${event}`);
   note('friction', 'churn', churn, `Loomi puts the risk of churn at ${churn}`);
-  note('friction', 'recent_failures', recentFailures && Math.min(0.5, recentFailures / 10), `Loomi lists ${recentFailures} recent failures to buy`);
+  note(
+    'friction',
+    'recent_failures',
+    recentFailures && Math.min(0.5, recentFailures / 10),
+    `Loomi lists ${recentFailures} recent failures to buy`,
+  );
   return observations;
 }
 

@@ -22,7 +22,10 @@ function boundsOf(limit: z.ZodNumber): z.ZodType<Bounds> {
   const bound = limit.optional();
   return z
     .strictObject({ above: bound, atLeast: bound, below: bound, orUnknown: z.boolean().optional() })
-    .refine(({ above, atLeast, below }) => (above ?? atLeast ?? below) !== undefined, 'Give above, atLeast or below')
+    .refine(
+      ({ above, atLeast, below }) => (above ?? atLeast ?? below) !== undefined,
+      'Give above, atLeast or below',
+    )
     .refine(
       ({ above = -1, atLeast = -1, below = Infinity }) => Math.max(above, atLeast) < below,
       'No value lies within these bounds',

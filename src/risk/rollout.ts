@@ -32,8 +32,13 @@ export function laneOf(subject: string): Lane {
 
 export function tallyOf({ policy, action, rival, observations }: Decision): Tally {
   const production = rival?.action ?? action;
-  const isNeedless = stops(policy, action) && !stops(policy, production) && scoreOf('fraud', observations) === 0;
-  return { samples: 1, fraud: Number(production === 'BLOCK' && action !== 'BLOCK'), errors: Number(isNeedless) };
+  const isNeedless =
+    stops(policy, action) && !stops(policy, production) && scoreOf('fraud', observations) === 0;
+  return {
+    samples: 1,
+    fraud: Number(production === 'BLOCK' && action !== 'BLOCK'),
+    errors: Number(isNeedless),
+  };
 }
 
 /** Adds to the candidate's tally, and rolls it back if that shows it to be bad. */
@@ -47,12 +52,22 @@ export function withTally(rollout: Rollout, more: Tally, enough: number, now: nu
     return ended(rollout, 'rolled_back', `${fraud} of ${samples} canary decisions let fraud through`, now);
   }
   if (samples >= enough && errors / samples > MAX_ERROR_RATE) {
-    return ended(rollout, 'rolled_back', `${errors} of ${samples} canary decisions stopped a clean buyer`, now);
+    return ended(
+      rollout,
+      'rolled_back',
+      `${errors} of ${samples} canary decisions stopped a clean buyer`,
+      now,
+    );
   }
   return { ...rollout, candidate: { ...candidate, tally: { samples, fraud, errors } } };
 }
 
-export function ended(rollout: Rollout, outcome: 'promoted' | 'rolled_back', reason: string, at: number): Rollout {
+export function ended(
+  rollout: Rollout,
+  outcome: 'promoted' | 'rolled_back',
+  reason: string,
+  at: number,
+): Rollout {
   const policy = rollout.candidate?.policy;
   if (!policy) return rollout;
   const production = outcome === 'promoted' ? policy : rollout.production;

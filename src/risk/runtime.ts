@@ -19,11 +19,21 @@ export interface RiskRuntime {
   startHandling(job: EventJob | undefined): Promise<void>;
 }
 
-export function riskRuntime(shop: ShopConfig, environment: Environment, outbound: Outbound, client: Client): RiskRuntime {
+export function riskRuntime(
+  shop: ShopConfig,
+  environment: Environment,
+  outbound: Outbound,
+  client: Client,
+): RiskRuntime {
   const { loomi, paypal } = shop.risk;
   const { bloomreach, code } = shop.recovery;
-  if (code && !findCode(shop.discounts, code)) throw new UserError(`recovery.code in shop.yaml is ${code}, which is not among the discounts.`);
-  const urls = { 'risk.loomi': loomi?.url, 'risk.paypal': paypal?.url, 'recovery.bloomreach': bloomreach?.url };
+  if (code && !findCode(shop.discounts, code))
+    throw new UserError(`recovery.code in shop.yaml is ${code}, which is not among the discounts.`);
+  const urls = {
+    'risk.loomi': loomi?.url,
+    'risk.paypal': paypal?.url,
+    'recovery.bloomreach': bloomreach?.url,
+  };
   for (const [name, url] of Object.entries(urls)) {
     const objection = url && outbound.objectionTo(url);
     if (objection) throw new UserError(`${name}.url in shop.yaml cannot be used. ${objection}.`);

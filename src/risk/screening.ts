@@ -36,7 +36,11 @@ export type Clearance =
   | { kind: 'blocked'; reason: string };
 
 /** Before the PSP is asked, while the card is still only a token. A blocked payment gives its stock back. */
-export async function screenPayment(sql: Sql, services: Services, attempt: Attempt): Promise<Screening | undefined> {
+export async function screenPayment(
+  sql: Sql,
+  services: Services,
+  attempt: Attempt,
+): Promise<Screening | undefined> {
   const { checkoutId, number, request, total } = attempt;
   const decision = await decide(sql, services, {
     id: `dec_${checkoutId.slice(3)}-${number}`,
@@ -69,7 +73,13 @@ export async function screenCard(
   let decision = first;
   if (score > scoreOf('fraud', first.observations)) {
     const { declines, reportedAsFraud, ...unmarked } = facts;
-    const second = await decide(sql, services, { id: `${first.id}-card`, stage: 'card', checkoutId, subjects, facts: unmarked });
+    const second = await decide(sql, services, {
+      id: `${first.id}-card`,
+      stage: 'card',
+      checkoutId,
+      subjects,
+      facts: unmarked,
+    });
     if (second) await noteStop(sql, services, (decision = second));
   }
 

@@ -19,7 +19,10 @@ export async function weighEvent(services: Services, { eventId, email }: EventJo
   });
 }
 
-async function refreshProfile({ risk, shop, secret, database }: Services, email: string): Promise<Matter['context']> {
+async function refreshProfile(
+  { risk, shop, secret, database }: Services,
+  email: string,
+): Promise<Matter['context']> {
   const buyer = buyerKey(secret, email);
   if (!risk.loomi || (await findCustomer(database.read, buyer))?.profile) return undefined;
   const startedAt = Date.now();

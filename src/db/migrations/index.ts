@@ -8,6 +8,7 @@ import { feeds } from './feeds.ts';
 import { operations } from './operations.ts';
 import { promotions } from './promotions.ts';
 import { systems } from './systems.ts';
+import { risk } from './risk.ts';
 import { ucp } from './ucp.ts';
 
 export const migrations: Migration[] = [
@@ -19,6 +20,7 @@ export const migrations: Migration[] = [
   carts,
   feeds,
   operations,
+  risk,
   ucp,
   systems,
 ];

@@ -10,11 +10,17 @@ const LONGEST_QUEUE_MS = 15_000;
 const CHURN_LEVELS = { low: 0.3, medium: 0.5, high: 0.8 };
 
 const fields = z.record(z.string(), z.unknown());
-const propertiesSchema = z.union([z.object({ properties: fields }).transform(({ properties }) => properties), fields]);
+const propertiesSchema = z.union([
+  z.object({ properties: fields }).transform(({ properties }) => properties),
+  fields,
+]);
 const eventList = z.array(z.object({ type: z.string() }));
 const eventsSchema = z.union([eventList, z.object({ events: eventList }).transform(({ events }) => events)]);
 const share = z.number().min(0).max(1);
-const churnSchema = z.union([share, z.enum(['low', 'medium', 'high']).transform((level) => CHURN_LEVELS[level])]);
+const churnSchema = z.union([
+  share,
+  z.enum(['low', 'medium', 'high']).transform((level) => CHURN_LEVELS[level]),
+]);
 const toolResult = z.object({
   isError: z.literal(false).optional(),
   structuredContent: z.unknown().optional(),
@@ -41,7 +47,8 @@ export class Loomi {
   ) {}
 
   async read(customerId: string): Promise<Reading> {
-    if (this.nextCallAt > Date.now() + LONGEST_QUEUE_MS) return { anomalies: ['Loomi was not asked: too many look-ups wait'] };
+    if (this.nextCallAt > Date.now() + LONGEST_QUEUE_MS)
+      return { anomalies: ['Loomi was not asked: too many look-ups wait'] };
     const client = await this.connect().catch(() => undefined);
     if (!client) return { anomalies: ['Loomi could not be reached, or refused the token'] };
     const anomalies: string[] = [];
@@ -62,7 +69,11 @@ export class Loomi {
     if (!properties) return undefined;
     const scores = await ask('get_customer_prediction_score', { customer_id }, fields);
     const events = await ask('list_customer_events', { customer_id, count: 10 }, eventsSchema);
-    const field = <Value>(from: Record<string, unknown> | undefined, name: string, schema: z.ZodType<Value>): Value | undefined => {
+    const field = <Value>(
+      from: Record<string, unknown> | undefined,
+      name: string,
+      schema: z.ZodType<Value>,
+    ): Value | undefined => {
       const { success, data } = schema.nullish().safeParse(from?.[name]);
       if (!success) anomalies.push(`Loomi's ${name} is malformed`);
       return data ?? undefined;
@@ -82,7 +93,8 @@ export class Loomi {
     const { triggerId, cacheFor } = this.settings;
     if (this.project && this.project.until > Date.now()) return this.project.conversionRate;
     const project: Loomi['project'] = (this.project = { until: Date.now() + cacheFor });
-    project.conversionRate = (await ask('execute_analytics', {}, z.object({ conversion_rate: share })))?.conversion_rate;
+    project.conversionRate = (await ask('execute_analytics', {}, z.object({ conversion_rate: share })))
+      ?.conversion_rate;
     // A trigger that is gone shows as an anomaly.
     if (triggerId) await ask('get_api_trigger', { trigger_id: triggerId }, fields);
     return project.conversionRate;
@@ -93,7 +105,11 @@ export class Loomi {
     const turn = Math.max(Date.now(), this.nextCallAt);
     this.nextCallAt = turn + callEvery;
     await sleep(turn - Date.now());
-    const result = await client.callTool({ name, arguments: { project_id: projectId, ...input } }, undefined, { timeout });
+    const result = await client.callTool(
+      { name, arguments: { project_id: projectId, ...input } },
+      undefined,
+      { timeout },
+    );
     const { structuredContent, content } = toolResult.parse(result);
     return structuredContent ?? JSON.parse(content[0]?.text ?? '');
   }

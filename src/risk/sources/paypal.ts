@@ -50,14 +50,27 @@ export class PayPalWebhooks {
 
   async read(body: Buffer, header: Header): Promise<PayPalEvent | Fault | { kind: 'irrelevant' }> {
     const signature = header('paypal-transmission-sig');
-    if (!signature || header('paypal-auth-algo') !== 'SHA256withRSA') return forged('It is not signed with SHA256withRSA');
+    if (!signature || header('paypal-auth-algo') !== 'SHA256withRSA')
+      return forged('It is not signed with SHA256withRSA');
     const certificate = await this.certificateAt(header('paypal-cert-url'));
     if ('kind' in certificate) return certificate;
     if (Date.parse(certificate.validTo) < Date.now()) return forged('Its certificate has expired');
 
     const { webhookId } = this.settings;
-    const signed = [header('paypal-transmission-id'), header('paypal-transmission-time'), webhookId, crc32(body)];
-    if (!verify('sha256', Buffer.from(signed.join('|')), certificate.publicKey, Buffer.from(signature, 'base64'))) {
+    const signed = [
+      header('paypal-transmission-id'),
+      header('paypal-transmission-time'),
+      webhookId,
+      crc32(body),
+    ];
+    if (
+      !verify(
+        'sha256',
+        Buffer.from(signed.join('|')),
+        certificate.publicKey,
+        Buffer.from(signature, 'base64'),
+      )
+    ) {
       return forged('Its signature does not match');
     }
     return this.eventIn(body) ?? { kind: 'irrelevant' };
@@ -68,14 +81,16 @@ export class PayPalWebhooks {
     const url = URL.parse(address);
     const { origin } = new URL(this.settings.url);
     const isPayPals = url?.origin === origin || url?.origin === origin.replace('//api.', '//api-m.');
-    if (!url || !isPayPals || !CERTIFICATE_PATH.test(url.pathname)) return forged("Its certificate is not at PayPal's address");
+    if (!url || !isPayPals || !CERTIFICATE_PATH.test(url.pathname))
+      return forged("Its certificate is not at PayPal's address");
 
     const location = url.origin + url.pathname;
     const known = this.certificates.get(location);
     if (known) return known;
     const reply = await this.outbound.call(location, { method: 'GET' }, CERTIFICATE_LIMITS);
     if (reply.kind === 'answered' && reply.status === 404) return forged('PayPal has no such certificate');
-    if (reply.kind !== 'answered' || reply.status !== 200) return { kind: 'unverifiable', reason: "PayPal's certificate could not be fetched" };
+    if (reply.kind !== 'answered' || reply.status !== 200)
+      return { kind: 'unverifiable', reason: "PayPal's certificate could not be fetched" };
     const certificate = new X509Certificate(reply.body);
     this.certificates.set(location, certificate);
     return certificate;
@@ -94,7 +109,10 @@ export class PayPalWebhooks {
       cause,
       type: isFraud ? 'fraud_detected' : 'payment_failed',
       checkoutId: resource.custom_id ?? resource.disputed_transactions?.[0]?.custom,
-      amount: price?.currency_code === this.currency ? parseDecimal(price.value, minorDigits(this.currency)) : undefined,
+      amount:
+        price?.currency_code === this.currency
+          ? parseDecimal(price.value, minorDigits(this.currency))
+          : undefined,
     };
   }
 }

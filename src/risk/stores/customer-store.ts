@@ -30,7 +30,8 @@ export async function findCustomer(sql: Sql, buyer: string | undefined): Promise
       spent: row.spent,
       orderedAt: row.ordered_at,
       consents: row.consents === null ? undefined : row.consents === 1,
-      profile: row.profile && row.profile_until > Date.now() ? (JSON.parse(row.profile) as Profile) : undefined,
+      profile:
+        row.profile && row.profile_until > Date.now() ? (JSON.parse(row.profile) as Profile) : undefined,
     }
   );
 }

@@ -3,8 +3,6 @@ import { documentsOf, type Page } from '../../db/documents.ts';
 import type { Decision } from '../decision.ts';
 import type { Action } from '../policy.ts';
 
-
-
 /** A step that is repeated decides again, in the place of its first decision. */
 export async function saveDecision(sql: Sql, decision: Decision): Promise<void> {
   const { id, checkoutId, stage, action } = decision;
@@ -21,7 +19,9 @@ export async function findDecision(sql: Sql, id: string): Promise<Decision | und
 
 /** Oldest first. */
 export async function findDecisions(sql: Sql, checkoutId: string): Promise<Decision[]> {
-  return documentsOf(await sql`SELECT document FROM risk_decisions WHERE checkout_id = ${checkoutId} ORDER BY position`);
+  return documentsOf(
+    await sql`SELECT document FROM risk_decisions WHERE checkout_id = ${checkoutId} ORDER BY position`,
+  );
 }
 
 export async function listDecisions(

@@ -18,11 +18,16 @@ export async function findEvent(sql: Sql, id: string): Promise<CommerceEvent | u
 
 /** Oldest first. */
 export async function findEvents(sql: Sql, checkoutId: string): Promise<CommerceEvent[]> {
-  return documentsOf(await sql`SELECT document FROM risk_events WHERE checkout_id = ${checkoutId} ORDER BY position`);
+  return documentsOf(
+    await sql`SELECT document FROM risk_events WHERE checkout_id = ${checkoutId} ORDER BY position`,
+  );
 }
 
 /** Newest first. */
-export async function listEvents(sql: Sql, { after, limit, type }: Page & { type?: EventType }): Promise<CommerceEvent[]> {
+export async function listEvents(
+  sql: Sql,
+  { after, limit, type }: Page & { type?: EventType },
+): Promise<CommerceEvent[]> {
   return documentsOf(
     await sql`SELECT document FROM risk_events
               WHERE position < COALESCE((SELECT position FROM risk_events WHERE id = ${after}), ${after ? 0 : 2 ** 31 - 1})

@@ -7,7 +7,12 @@ const LIFETIMES = { declined: HOUR_MS, reported: 90 * 24 * HOUR_MS, step_up: 30 
 type MarkKind = keyof typeof LIFETIMES;
 
 /** Notes something against a subject for a while. The same mark counts once, however often it is made. */
-export async function addMark(sql: Sql, subject: string | undefined, kind: MarkKind, mark: string): Promise<void> {
+export async function addMark(
+  sql: Sql,
+  subject: string | undefined,
+  kind: MarkKind,
+  mark: string,
+): Promise<void> {
   if (!subject) return;
   const now = Date.now();
   await sql`DELETE FROM risk_marks WHERE expires_at <= ${now}`;
