@@ -32,7 +32,7 @@ import {
   type Rejection,
   viewQuery,
 } from '../workflows/messages.ts';
-import { isOverloaded, isTimeout, unavailable } from './temporal-errors.ts';
+import { isOverloaded, isTimeout, unavailable, wasAborted } from './temporal-errors.ts';
 import { UpdateQueues } from './update-queues.ts';
 
 const CHECKOUT_ID = /^cs_[0-9a-f]{32}$/;
@@ -275,6 +275,6 @@ function rejectionIn(error: unknown): Rejection {
   // A closed workflow and an unknown one look alike. The database tells them apart.
   if (error instanceof WorkflowNotFoundError || error instanceof WorkflowExecutionAlreadyStartedError)
     return 'Finished';
-  if (isTimeout(error) || isOverloaded(error)) return 'Busy';
+  if (isTimeout(error) || isOverloaded(error) || wasAborted(error)) return 'Busy';
   throw unavailable(error);
 }
