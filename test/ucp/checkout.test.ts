@@ -147,6 +147,30 @@ describe('negotiation', () => {
 });
 
 describe('a checkout', () => {
+  test('shows the address that the buyer gave at continue_url, and can then be paid', async () => {
+    const buyer = await ucp.buyer();
+    const { id, checkout } = await buyer.open('mug');
+    const details = {
+      email: 'buyer@example.com',
+      name: 'Test Buyer',
+      lineOne: '3 Example Street',
+      city: 'Austin',
+      country: 'US',
+    };
+    const form = `${checkout.continue_url.replace(PUBLIC_URL, ucp.shop.info.url)}/details`;
+    expect(
+      (await fetch(form, { method: 'POST', body: new URLSearchParams(details), redirect: 'manual' })).status,
+    ).toBe(303);
+    const session = await buyer.get(id);
+    expect(session.checkout.fulfillment.methods).toMatchObject([
+      {
+        selected_destination_id: 'dest_1',
+        destinations: [{ id: 'dest_1', street_address: details.lineOne }],
+      },
+    ]);
+    expect((await buyer.complete(session, await buyer.tokenize(session))).state).toBe('completed');
+  });
+
   test('is updated in January only with its own id in the body', async () => {
     const buyer = await ucp.buyer(JANUARY);
     const session = await buyer.open('mug');
