@@ -14,6 +14,7 @@ import type { Random } from './random.ts';
 /** What one buyer saw. The audit holds the shop to it. */
 export interface Visit {
   checkoutId: string;
+  productIds: string[];
   /** The total on the last answer that this buyer read before paying. */
   totalSeen?: number;
   /** Set when an answer told the buyer that the purchase was made. */
@@ -68,7 +69,7 @@ export async function acpVisit(buyer: AcpBuyer, products: string[], random: Rand
   }));
   const [createKey, updateKey] = [randomUUID(), randomUUID()];
   const { body: created } = await definitely(() => buyer.create({ items }, createKey));
-  const visit: Visit = { checkoutId: created.id };
+  const visit: Visit = { checkoutId: created.id, productIds: items.map(({ id }) => id) };
   visits.push(visit);
 
   let session = created;

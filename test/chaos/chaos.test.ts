@@ -18,6 +18,12 @@ test('a short chaos run leaves the books right', async () => {
   expect(counts.orders).toBeGreaterThanOrEqual(SHORT.purchases);
 }, 300_000);
 
+test("with the example's hooks failing too, the shop gets each order once", async () => {
+  const { faults, counts } = await run({ hooks: true, purchases: 30, kills: 2 });
+  expect(faults).toEqual([]);
+  expect(counts.failedHookCalls).toBeGreaterThan(0);
+}, 300_000);
+
 test.each(['idempotency-key', 'void'])(
   'the audit, and `reconcile`, fail without the %s',
   async (without) => {

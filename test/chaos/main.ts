@@ -10,6 +10,10 @@ const plan = new Command('npm run chaos --')
   .option('--buyers <n>', 'how many buy at once', Number, 32)
   .option('--error-rate <fraction>', 'of PSP calls and webhooks that get a 500', Number, 0.1)
   .option('--lost-reply-rate <fraction>', 'of PSP calls that take effect and get no answer', Number, 0.1)
+  .option(
+    '--hooks',
+    "use the example's service for stock, shipping, tax and orders, failing at the error rate",
+  )
   .option('--settle-ms <n>', 'how long retries may take once the faults end', Number, 180_000)
   .addOption(
     new Option('--without <safeguard>', 'remove a safeguard, to see the audit fail').choices(SAFEGUARDS),

@@ -6,6 +6,7 @@ import { startReceiver } from '../support/receiver.ts';
 import type { Json } from '../support/shop.ts';
 import { audit, readBooks } from './audit.ts';
 import { acpVisit, definitely, persist, type Visit } from './buyers.ts';
+import { auditHandOver, startFlakyShop } from './hooks.ts';
 import { Random } from './random.ts';
 import { type Safeguard, startSaboteur } from './sabotage.ts';
 
@@ -19,6 +20,8 @@ export interface ChaosPlan {
   lostReplyRate: number;
   /** How long the shop gets to finish its retries once the faults end. */
   settleMs: number;
+  /** Connects the example's service, whose hooks fail at the error rate. */
+  hooks?: boolean;
   without?: Safeguard;
 }
 
@@ -30,7 +33,12 @@ const SETTINGS = {
 
 export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
   const random = new Random(String(plan.seed));
-  const shop = await Cluster.prepare(SETTINGS);
+  const hooks = plan.hooks
+    ? await startFlakyShop(random.for('hooks'), plan.errorRate, plan.without === 'hand-over-key')
+    : undefined;
+  const systems = hooks && { ...hooks.service.systems, quoteTimeout: '1s', orderTimeout: '1s' };
+  const shop = await Cluster.prepare({ ...SETTINGS, systems });
+  Object.assign(shop.env, hooks?.service.env);
   const saboteur = plan.without && (await startSaboteur(shop.urlOf('psp'), plan.without));
   if (saboteur) shop.env.EVERTILL_SANDBOX_URL = saboteur.url;
   const receiver = await startReceiver();
@@ -40,8 +48,19 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
     const initialStock = new Map<string, number>();
     // The last one runs out, so that buyers fight over its units.
     for (const stock of [1e6, 1e6, 1e6, 1e6, 1e6, Math.ceil(plan.purchases / 10)]) {
-      initialStock.set(await shop.addProduct({ stock, price: random.between(500, 9999) }), stock);
+      const price = random.between(500, 9999);
+      const id = await shop.addProduct(hooks ? { stock: 0, price: 1 } : { stock, price });
+      // The shop rejects some orders of the first one.
+      await hooks?.service.setProduct(id, {
+        stock,
+        price,
+        mostPerOrder: initialStock.size === 0 ? 2 : undefined,
+      });
+      initialStock.set(id, stock);
     }
+    // With hooks, a cancel of the last units can reach the shop after their next order, which the audit would call oversold.
+    const products = [...initialStock.keys()];
+    const leftAlone = hooks ? [products[0], products.at(-1)] : [];
     const flakiness = random.for('receiver');
     receiver.answer = () => (flakiness.chance(plan.errorRate) ? 500 : 200);
     await shop.setFaults({ latency_ms: 20, error_rate: plan.errorRate, lost_reply_rate: plan.lostReplyRate });
@@ -55,10 +74,11 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
     async function keepBuying() {
       while (!isOver()) {
         const choices = random.for(started++);
-        const visit = await acpVisit(buyer, [...initialStock.keys()], choices, visits);
+        const visit = await acpVisit(buyer, products, choices, visits);
         if (!visit.wasCompleted) continue;
         purchases++;
-        if (choices.chance(0.25)) await operate(shop, visit, choices, refundsAsked);
+        const isLeftAlone = visit.productIds.some((id) => leftAlone.includes(id));
+        if (choices.chance(0.25) && !isLeftAlone) await operate(shop, visit, choices, refundsAsked);
       }
     }
 
@@ -82,11 +102,19 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
 
     await persist(() => shop.setFaults());
     receiver.answer = () => 200;
+    if (hooks) hooks.rate = 0;
+    let rejected = 0;
     let [books, faults] = [await readBooks(shop, initialStock), ['not audited']];
     const isClean = async () => {
       await sleep(1000);
       books = await readBooks(shop, initialStock);
+      if (hooks) for (const [id, counts] of books.stock) counts.stock = await hooks.service.stockOf(id);
       faults = audit({ ...books, webhooks: receiver.requests, visits, refundsAsked });
+      if (hooks) {
+        const handOver = await auditHandOver(hooks.service, books.orders);
+        faults.push(...handOver.faults);
+        rejected = handOver.rejected;
+      }
       return faults.length === 0;
     };
     // What is still wrong when the time is up is the run's result.
@@ -96,11 +124,16 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
     if (reconciled.code !== 0)
       faults.push(`evertill reconcile: ${(reconciled.stdout + reconciled.stderr).trim().split('\n').at(-1)}`);
     const counts = { checkouts: visits.length, orders: books.orders.length, payments: books.payments.length };
-    return { faults, counts: { ...counts, webhooks: receiver.requests.length, kills } };
+    const hookCounts = hooks && {
+      hookCalls: hooks.service.calls.length,
+      failedHookCalls: hooks.failedCalls,
+      rejected,
+    };
+    return { faults, counts: { ...counts, ...hookCounts, webhooks: receiver.requests.length, kills } };
   } finally {
     receiver.close();
     saboteur?.close();
-    await shop.close();
+    await Promise.all([shop.close(), hooks?.service.close()]);
   }
 }
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
-export const SAFEGUARDS = ['idempotency-key', 'void'] as const;
+export const SAFEGUARDS = ['idempotency-key', 'void', 'hand-over-key'] as const;
 export type Safeguard = (typeof SAFEGUARDS)[number];
 
 /** Stands between Evertill and the PSP and takes one safeguard away, to show that the audit can fail. */
