@@ -1,7 +1,7 @@
 import Router, { type RouterMiddleware } from '@koa/router';
 import Koa from 'koa';
 import type { Logger } from 'pino';
-import { openDatabase } from '../db/database.ts';
+import { openSqlite } from '../db/sqlite.ts';
 import { readJson } from '../http/body.ts';
 import { HttpError } from '../http/http-error.ts';
 import { secretsMatch } from '../secrets/tokens.ts';
@@ -33,7 +33,7 @@ export interface SandboxPsp {
 
 export async function openSandboxPsp(options: SandboxPspOptions): Promise<SandboxPsp> {
   const { key, merchantId, publicUrl, log } = options;
-  const database = await openDatabase(options.databaseFile, [sandboxSchema]);
+  const database = await openSqlite(options.databaseFile, [sandboxSchema]);
   const faults = await Faults.load(database);
   const events = new EventSender({ ...options, database });
 

@@ -1,0 +1,47 @@
+import { Mutex } from 'async-mutex';
+import type BetterSqlite3 from 'better-sqlite3';
+import { DataSource } from 'typeorm';
+import { type Database, type Migration, tagFor } from './database.ts';
+
+export async function openSqlite(file: string, migrations: Migration[]): Promise<Database> {
+  const writer = await connect(file, migrations);
+  await writer.runMigrations({ transaction: 'all' });
+  // TypeORM gives SQLite one connection, on which a read would see another request's open transaction.
+  const reader = await connect(file, []);
+  const writes = writer.createQueryRunner();
+  const write = tagFor(writes);
+  const oneAtATime = new Mutex();
+
+  return {
+    read: tagFor(reader.createQueryRunner()),
+    transaction: (work) =>
+      oneAtATime.runExclusive(async () => {
+        // IMMEDIATE waits for other processes' writes; a deferred transaction would fail on its first write.
+        await writes.query('BEGIN IMMEDIATE');
+        try {
+          const result = await work(write);
+          await writes.query('COMMIT');
+          return result;
+        } catch (error) {
+          // After some errors, such as a full disk, SQLite has already rolled back.
+          await writes.query('ROLLBACK').catch(() => undefined);
+          throw error;
+        }
+      }),
+    close: () =>
+      oneAtATime.runExclusive(async () => {
+        await reader.destroy();
+        await writer.destroy();
+      }),
+  };
+}
+
+function connect(file: string, migrations: Migration[]): Promise<DataSource> {
+  return new DataSource({
+    type: 'better-sqlite3',
+    database: file,
+    enableWAL: true,
+    prepareDatabase: (sqlite: BetterSqlite3.Database) => void sqlite.pragma('synchronous = FULL'),
+    migrations,
+  }).initialize();
+}
