@@ -2,7 +2,9 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
-const SOURCE = ['api', 'workflows', 'activities', 'worker', 'src'].map((folder) => `${folder}/**/*.ts`);
+const SOURCE = ['api', 'workflows', 'activities', 'worker', 'src', 'web'].map(
+  (folder) => `${folder}/**/*.{ts,tsx}`,
+);
 
 const outside = (...folders) => ({
   regex: `^(\\.\\./)+(${folders.join('|')})/`,
@@ -42,6 +44,13 @@ export default defineConfig(
       regex: '^node:|/src/db/|-store\\.ts$',
       allowTypeImports: true,
       message: 'Workflow code is replayed: no I/O.',
+    },
+  ]),
+  boundary('web/**', [
+    {
+      regex: '^(\\.\\./)+(api|workflows|activities|worker|src)/',
+      allowTypeImports: true,
+      message: 'A web app takes only types from the server.',
     },
   ]),
   boundary('api/**', [

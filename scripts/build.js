@@ -1,16 +1,20 @@
 // Installs and builds whatever is stale, so that `npm start` and `npm test` work in a fresh clone.
-import { exec, execSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { promisify } from 'node:util';
 
-const BUILT = 'dist/.built';
+const BUILT = '.built';
 
 const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0);
-const run = (command) => execSync(command, { stdio: 'inherit' });
 const within = (folder) => [
   folder,
   ...readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`),
 ];
+
+async function run(command) {
+  const [status] = await once(spawn(command, { shell: true, stdio: 'inherit' }), 'exit');
+  if (status !== 0) throw new Error(`${command} failed.`);
+}
 
 function isInstalled() {
   const { packages } = JSON.parse(readFileSync('package-lock.json', 'utf8'));
@@ -21,22 +25,32 @@ function isInstalled() {
   });
 }
 
-if (!isInstalled()) run('npm ci --include=dev');
+if (!isInstalled()) await run('npm ci --include=dev');
 
-const { include } = JSON.parse(readFileSync('tsconfig.json', 'utf8'));
-const inputs = [
-  'package-lock.json',
-  'tsconfig.json',
-  'tsconfig.types.json',
-  ...include.filter(existsSync).flatMap(within),
-];
-if (inputs.some((path) => changedAt(path) > changedAt(BUILT))) {
-  rmSync('dist', { recursive: true, force: true });
+const isStale = (output, inputs) =>
+  ['package-lock.json', ...inputs].some((path) => changedAt(path) > changedAt(`${output}/${BUILT}`));
+
+async function buildServer() {
+  const { include } = JSON.parse(readFileSync('tsconfig.json', 'utf8'));
+  const sources = include.filter(existsSync).flatMap(within);
+  if (!isStale('dist', ['tsconfig.json', 'tsconfig.types.json', ...sources])) return;
+  for (const name of [BUILT, ...include]) rmSync(`dist/${name}`, { recursive: true, force: true });
   // Only what the package exports gets declarations, and beside the rest of the build.
-  const declared = promisify(exec)('node node_modules/typescript/bin/tsc -p tsconfig.types.json');
+  const declared = run('node node_modules/typescript/bin/tsc -p tsconfig.types.json');
   // Types are the job of `npm run typecheck`; leaving them out makes the build several times faster.
-  run('node node_modules/typescript/bin/tsc --noCheck --noResolve');
-  if (existsSync('dist/worker/build-bundle.js')) run('node dist/worker/build-bundle.js');
-  await declared;
-  writeFileSync(BUILT, '');
+  await run('node node_modules/typescript/bin/tsc --noCheck --noResolve');
+  await Promise.all([declared, run('node dist/worker/build-bundle.js')]);
+  writeFileSync(`dist/${BUILT}`, '');
 }
+
+async function buildWebApp(folder) {
+  if (!isStale(`dist/${folder}`, ['web/tsconfig.json', 'web/vite-app.ts', ...within(folder)])) return;
+  await run(`node node_modules/vite/bin/vite.js build --config ${folder}/vite.config.ts`);
+  writeFileSync(`dist/${folder}/${BUILT}`, '');
+}
+
+const webApps = readdirSync('web')
+  .map((name) => `web/${name}`)
+  .filter((folder) => existsSync(`${folder}/vite.config.ts`));
+
+await Promise.all([buildServer(), ...webApps.map(buildWebApp)]);
