@@ -8,6 +8,7 @@ import { codecRouter } from './codec-server.ts';
 import type { Api, ApiOptions } from './context.ts';
 import { flatError, writingErrors } from './errors.ts';
 import { healthRouter } from './health.ts';
+import { shoppingRouter } from './mcp/shopping.ts';
 import { pagesRouter } from './pages/router.ts';
 import { acpMcpRouter } from './mcp/acp.ts';
 import { providerEventsRouter } from './provider-events.ts';
@@ -27,6 +28,7 @@ export function createApp(options: ApiOptions): Koa {
     acpRouter(api),
     acpMcpRouter(api),
     ucpRouter(api),
+    shoppingRouter(api),
     adminRouter(api),
     pagesRouter(api),
     providerEventsRouter(api),

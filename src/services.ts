@@ -12,6 +12,7 @@ import type { Recommender } from './recommendations/recommender.ts';
 import type { SuggestionTracking } from './recommendations/tracking.ts';
 import type { RiskRuntime } from './risk/runtime.ts';
 import type { SigningKeys } from './signing/signing-keys.ts';
+import type { Storefront } from './storefront/storefront.ts';
 import type { OwnSystems } from './systems/own-systems.ts';
 
 /** What the API and the activities are given. src/cli/assemble.ts builds it. */
@@ -33,5 +34,6 @@ export interface Services extends AgentRuntime {
   search: Search;
   recommender: Recommender;
   suggestionTracking: SuggestionTracking;
+  storefront: Storefront;
   log: Logger;
 }

@@ -8,6 +8,7 @@ export async function findClosedCheckout(sql: Sql, id: string): Promise<Checkout
 }
 
 export async function insertClosedCheckout(sql: Sql, checkout: Checkout): Promise<void> {
-  await sql`INSERT INTO closed_checkouts (id, status, closed_at, document)
-            VALUES (${checkout.id}, ${checkout.status}, ${checkout.updatedAt}, ${JSON.stringify(checkout)})`;
+  await sql`INSERT INTO closed_checkouts (id, status, closed_at, customer_id, document)
+            VALUES (${checkout.id}, ${checkout.status}, ${checkout.updatedAt}, ${checkout.origin.customerId},
+                    ${JSON.stringify(checkout)})`;
 }

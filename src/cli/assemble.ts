@@ -30,6 +30,7 @@ import { connectSystems } from '../systems/connect.ts';
 import { HandOverCourier } from '../systems/hand-over-courier.ts';
 import { createClient, type TemporalTarget, temporalTargetOf } from '../temporal/client.ts';
 import { EncryptionCodec } from '../temporal/codec.ts';
+import { assembleBackends } from './assemble-backends.ts';
 import { merchantCouriers } from './assemble-export.ts';
 
 export interface Setup {
@@ -90,8 +91,12 @@ export async function assemble({
   const agents = agentRuntime(shop.agents, database, client, log);
   const embedder = embedderOf(agents.models);
   const meanings = embedder && new Meanings(database, embedder, log);
+  const links = new BuyerLinks(shop.publicUrl, secret);
+  const search = new Search(database.read, catalogIndex, meanings);
+  const forBackends = { shop, secret, database, links, systems, search, recommender, suggestionTracking };
   const assembly: Assembly = {
     ...agents,
+    ...assembleBackends(forBackends, { environment, allowLoopback }),
     shop,
     secret,
     database,
@@ -101,9 +106,9 @@ export async function assemble({
     systems,
     mailer,
     signingKeys,
-    links: new BuyerLinks(shop.publicUrl, secret),
+    links,
+    search,
     risk: riskRuntime(shop, environment, outbound, client),
-    search: new Search(database.read, catalogIndex, meanings),
     recommender,
     suggestionTracking,
     log,

@@ -12,6 +12,7 @@ const schema = z.object({
   EVERTILL_SECRET: secret,
   EVERTILL_ENCRYPTION_KEYS: z.string(),
   EVERTILL_OPERATOR_KEY: secret,
+  EVERTILL_CUSTOMER_SECRET: secret.optional(),
   EVERTILL_WEBHOOK_SECRET: secret.optional(),
   EVERTILL_ORDER_WEBHOOK_SECRETS: secrets.optional(),
   EVERTILL_HOOK_SECRETS: secrets.optional(),

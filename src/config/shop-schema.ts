@@ -12,6 +12,7 @@ import { promotionsSchema } from '../promotions/settings.ts';
 import { systemsSchema } from '../systems/settings.ts';
 import { recoverySchema } from '../recovery/settings.ts';
 import { riskSchema } from '../risk/settings.ts';
+import { storefrontSchema } from '../storefront/settings.ts';
 import { duration, webUrl } from './fields.ts';
 import { country, discountsSchema, type PricingRules, shippingSchema, taxSchema } from './pricing-schema.ts';
 
@@ -28,6 +29,7 @@ const settings = z.strictObject({
   links: z.strictObject({ terms: webUrl, privacy: webUrl, returns: webUrl.optional() }),
   ucp: ucpSchema,
   carts: cartsSchema,
+  storefront: storefrontSchema,
   orderExport: orderExportSchema,
   systems: systemsSchema,
   checkout: z

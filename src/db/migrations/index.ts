@@ -9,6 +9,7 @@ import { operations } from './operations.ts';
 import { promotions } from './promotions.ts';
 import { systems } from './systems.ts';
 import { risk } from './risk.ts';
+import { storefront } from './storefront.ts';
 import { ucp } from './ucp.ts';
 
 export const migrations: Migration[] = [
@@ -23,4 +24,5 @@ export const migrations: Migration[] = [
   risk,
   ucp,
   systems,
+  storefront,
 ];
