@@ -1,13 +1,16 @@
 // Whole purchases over HTTP, beside empty workflows on the same Temporal server, taking turns in one run.
+import { randomInt } from 'node:crypto';
 import { availableParallelism, cpus } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { SAMPLE_ADDRESS } from '../src/client/acp-buyer.ts';
-import { eventually } from '../test/support/processes.ts';
-import { startReceiver } from '../test/support/receiver.ts';
 import { DevShop } from '../test/support/shop.ts';
+import { generateCatalog, generatedId } from './import.ts';
 import { type Design, measure, type Measurement, median, percentile, type Step } from './measure.ts';
 import { startReferenceDesigns } from './reference/designs.ts';
+import { acpDesign, ucpDesign } from './shop-designs.ts';
+
+const LARGE_CATALOG = 100_000;
 
 const { values: flags } = parseArgs({
   options: {
@@ -19,29 +22,38 @@ const { values: flags } = parseArgs({
   },
 });
 
-const receiver = await startReceiver();
+const lines = Number(flags.lines);
 const shop = await DevShop.start();
+const shops = [shop];
 const reference = await startReferenceDesigns(shop.info.temporalAddress);
-const { buyer } = await shop.addAgent({ webhook_url: receiver.url });
-const items = [];
-while (items.length < Number(flags.lines)) items.push({ id: await shop.addProduct({ stock: 1e9 }), quantity: 1 });
+const products: string[] = [];
+while (products.length < lines) products.push(await shop.addProduct({ stock: 1e9 }));
 
-let orders = 0;
-const acp: Design = {
-  name: 'ACP',
-  async purchase(timed) {
-    const { id } = (await timed('create', () => buyer.create({ items }))).body;
-    const ready = await timed('update', () => buyer.update(id, { fulfillment_details: { address: SAMPLE_ADDRESS } }));
-    const token = await buyer.tokenize(ready.body);
-    const { body } = await timed('complete', () => buyer.complete(id, token));
-    if (body.status !== 'completed') throw new Error(`A purchase failed: ${JSON.stringify(body)}`);
-    orders++;
+const DESIGNS: Record<string, (name: string) => Design | Promise<Design>> = {
+  Floor: () => reference.floor,
+  Textbook: () => reference.textbook,
+  ACP: (name) => acpDesign(name, shop, () => products),
+  'UCP-REST': (name) => ucpDesign(name, shop, () => products, 'rest'),
+  'UCP-MCP': (name) => ucpDesign(name, shop, () => products, 'mcp'),
+  'UCP-A2A': (name) => ucpDesign(name, shop, () => products, 'a2a'),
+  /** ACP in a second shop, buying anywhere in its catalog of 100,000 variants. */
+  async Large(name) {
+    const large = await DevShop.start();
+    shops.push(large);
+    const file = join(large.folder, 'large.csv');
+    await generateCatalog(file, { variants: LARGE_CATALOG });
+    const { code, stderr } = await large.run('catalog', 'import', file);
+    if (code !== 0) throw new Error(stderr);
+    const anyVariant = () => generatedId(randomInt(LARGE_CATALOG));
+    return acpDesign(name, large, () => Array.from({ length: lines }, anyVariant));
   },
-  // The webhook is sent after the capture, so this waits for both.
-  drained: () => eventually(() => receiver.requests.length >= orders),
 };
 
-const designs = [reference.floor, reference.textbook, acp].filter(({ name }) => flags.designs.split(',').includes(name));
+const designs: Design[] = [];
+for (const name of flags.designs.split(',')) {
+  if (!DESIGNS[name]) throw new Error(`The designs are ${Object.keys(DESIGNS).join(', ')}.`);
+  designs.push(await DESIGNS[name](name));
+}
 const settled = () => sleep(1000);
 
 console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}`);
@@ -52,12 +64,18 @@ for (const buyers of flags.buyers.split(',').map(Number)) {
   for (let round = 0; round < Number(flags.rounds); round++) {
     for (const [design, rounds] of results) rounds.push(await measure(design, buyers, purchases, settled));
   }
-  console.log(`\n${buyers} at once, median of ${flags.rounds} rounds of ${purchases} purchases; ms as p50 / p95`);
-  console.table(Object.fromEntries([...results].map(([{ name }, rounds]) => [name, row(rounds, results.get(designs[0]))])));
+  console.log(
+    `\n${buyers} at once, median of ${flags.rounds} rounds of ${purchases} purchases; ms as p50 / p95`,
+  );
+  console.table(
+    Object.fromEntries(
+      [...results].map(([{ name }, rounds]) => [name, row(rounds, results.get(designs[0]))]),
+    ),
+  );
 }
 
 await reference.stop();
-await shop.close();
+await Promise.all(shops.map((each) => each.close()));
 process.exit();
 
 function row(rounds: Measurement[], baseline: Measurement[]) {

@@ -86,7 +86,17 @@ export function audit(books: Books) {
     }
     check(refunded === order.payment.refunded, 'refunds differ from the PSP', order.id);
     if (order.protocol.startsWith('acp/')) checkAcpWebhooks(order, webhooksOf(order.checkout_session_id));
-    else check(webhooksOf(order.checkout_session_id).length > 0, 'missing webhook', order.id);
+    else checkUcpWebhook(order, webhooksOf(order.checkout_session_id).at(-1)?.body);
+  }
+
+  /** Each of UCP's webhooks is the whole order, so the last one must be the order as it is. */
+  function checkUcpWebhook(order: Json, last: Json) {
+    if (!last) return check(false, 'missing webhook', order.id);
+    const adjustments = (kind: string) => last.adjustments.filter(({ type }: Json) => type === kind);
+    const refunds = adjustments('refund').map((refund: Json) => refund.totals?.[0] ?? refund);
+    const isCanceled = adjustments('cancellation').length > 0;
+    check(isCanceled === (order.status === 'canceled'), 'missing or misordered update', order.id);
+    check(Math.abs(total(refunds)) === order.payment.refunded, 'refund not reported', order.id);
   }
 
   function checkAcpWebhooks(order: Json, received: Received[]) {

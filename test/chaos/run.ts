@@ -1,14 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { UCP_VERSIONS } from '../../src/access/ucp-settings.ts';
 import { Cluster, PARTS } from '../support/cluster.ts';
 import { eventually } from '../support/processes.ts';
 import { startReceiver } from '../support/receiver.ts';
 import type { Json } from '../support/shop.ts';
+import { TRANSPORTS } from '../support/ucp-buyers.ts';
+import { startProfileHost } from '../support/ucp-profiles.ts';
 import { audit, readBooks } from './audit.ts';
 import { acpVisit, definitely, persist, type Visit } from './buyers.ts';
 import { auditHandOver, startFlakyShop } from './hooks.ts';
 import { Random } from './random.ts';
 import { type Safeguard, startSaboteur } from './sabotage.ts';
+import { ucpVisit } from './ucp-visit.ts';
 
 export interface ChaosPlan {
   seed: number;
@@ -41,10 +45,15 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
   Object.assign(shop.env, hooks?.service.env);
   const saboteur = plan.without && (await startSaboteur(shop.urlOf('psp'), plan.without));
   if (saboteur) shop.env.EVERTILL_SANDBOX_URL = saboteur.url;
-  const receiver = await startReceiver();
+  const [receiver, profiles] = await Promise.all([startReceiver(), startProfileHost()]);
   try {
     await shop.start();
     const { buyer } = await shop.addAgent({ webhook_url: receiver.url });
+    const ucpBuyers = await Promise.all(
+      UCP_VERSIONS.flatMap((version) =>
+        TRANSPORTS.map((by) => shop.addUcpBuyer(profiles, version, by, { webhookUrl: receiver.url })),
+      ),
+    );
     const initialStock = new Map<string, number>();
     // The last one runs out, so that buyers fight over its units.
     for (const stock of [1e6, 1e6, 1e6, 1e6, 1e6, Math.ceil(plan.purchases / 10)]) {
@@ -74,7 +83,9 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
     async function keepBuying() {
       while (!isOver()) {
         const choices = random.for(started++);
-        const visit = await acpVisit(buyer, products, choices, visits);
+        const visit = choices.chance(0.5)
+          ? await acpVisit(buyer, products, choices, visits)
+          : await ucpVisit(choices.pick(ucpBuyers), products, choices, visits);
         if (!visit.wasCompleted) continue;
         purchases++;
         const isLeftAlone = visit.productIds.some((id) => leftAlone.includes(id));
@@ -123,7 +134,12 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
     const reconciled = await shop.run('reconcile');
     if (reconciled.code !== 0)
       faults.push(`evertill reconcile: ${(reconciled.stdout + reconciled.stderr).trim().split('\n').at(-1)}`);
-    const counts = { checkouts: visits.length, orders: books.orders.length, payments: books.payments.length };
+    const counts = {
+      checkouts: visits.length,
+      orders: books.orders.length,
+      ucpOrders: books.orders.filter(({ protocol }) => protocol.startsWith('ucp/')).length,
+      payments: books.payments.length,
+    };
     const hookCounts = hooks && {
       hookCalls: hooks.service.calls.length,
       failedHookCalls: hooks.failedCalls,
@@ -132,6 +148,7 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
     return { faults, counts: { ...counts, ...hookCounts, webhooks: receiver.requests.length, kills } };
   } finally {
     receiver.close();
+    profiles.close();
     saboteur?.close();
     await Promise.all([shop.close(), hooks?.service.close()]);
   }

@@ -7,6 +7,8 @@ import { AcpBuyer, passedAuthentication, SAMPLE_ADDRESS, SANDBOX_CARDS } from '.
 import { JsonClient } from '../../src/client/http.ts';
 import type { DevInfo } from '../../src/dev/data-folder.ts';
 import { eventually, evertill, EVERTILL, ROOT, Server } from './processes.ts';
+import { type Transport, UCP_BUYERS } from './ucp-buyers.ts';
+import { agentProfile, type ProfileHost, type ProfileOptions } from './ucp-profiles.ts';
 
 export type Json = ReturnType<typeof JSON.parse>;
 
@@ -50,6 +52,13 @@ export class ShopClient {
     return { ...body, buyer: new AcpBuyer({ ...this.keys, agentKey: body.key }) } as Json & {
       buyer: AcpBuyer;
     };
+  }
+
+  /** A newly registered UCP agent, bound to a profile of its own. */
+  async addUcpBuyer(host: ProfileHost, version: string, by: Transport, options: ProfileOptions = {}) {
+    const profileUrl = host.publish(agentProfile(version, options));
+    const { key: agentKey } = await this.addAgent({ profile_url: profileUrl });
+    return new UCP_BUYERS[by]({ ...this.keys, agentKey, profileUrl, version });
   }
 
   async ordersOf(checkoutId: string): Promise<Json[]> {

@@ -210,6 +210,8 @@ export class UcpA2aBuyer extends UcpBuyer {
 }
 
 export const UCP_BUYERS = { rest: UcpRestBuyer, mcp: UcpMcpBuyer, a2a: UcpA2aBuyer };
+export type Transport = keyof typeof UCP_BUYERS;
+export const TRANSPORTS = Object.keys(UCP_BUYERS) as Transport[];
 
 /** Answers the sandbox's challenge page as the buyer would. */
 export async function answerChallenge({ challengeUrl = '' }: UcpSession, result: 'pass' | 'fail' = 'pass') {

@@ -37,6 +37,8 @@ export function agentProfile(version: string, options: ProfileOptions = {}) {
   };
 }
 
+export type ProfileHost = Awaited<ReturnType<typeof startProfileHost>>;
+
 /** Serves agents' profiles on loopback. A function among the documents answers its own requests. */
 export async function startProfileHost() {
   const documents = new Map<string, object | string | RequestListener>();

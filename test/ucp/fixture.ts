@@ -1,14 +1,13 @@
 import { afterAll, beforeAll } from '@jest/globals';
 import { UCP_VERSIONS } from '../../src/access/ucp-settings.ts';
 import { DevShop, type Json } from '../support/shop.ts';
-import { UCP_BUYERS, type UcpBuyer } from '../support/ucp-buyers.ts';
-import { agentProfile, type ProfileOptions, startProfileHost } from '../support/ucp-profiles.ts';
+import { type Transport, TRANSPORTS } from '../support/ucp-buyers.ts';
+import { type ProfileHost, type ProfileOptions, startProfileHost } from '../support/ucp-profiles.ts';
 
-export type Transport = keyof typeof UCP_BUYERS;
+export { type Transport, TRANSPORTS };
 
 export const VERSIONS = [...UCP_VERSIONS];
 export const [FIRST, JANUARY, APRIL, AUGUST] = UCP_VERSIONS;
-export const TRANSPORTS = Object.keys(UCP_BUYERS) as Transport[];
 export const EVERY_BINDING = VERSIONS.flatMap((version) => TRANSPORTS.map((by) => [version, by] as const));
 
 export const isJanuary = (version: string) => version < APRIL;
@@ -55,17 +54,9 @@ export const WITH_PICKUP = {
 export function useUcpShop(settings: object = {}) {
   const fixture = {
     shop: undefined as unknown as DevShop,
-    host: undefined as unknown as Awaited<ReturnType<typeof startProfileHost>>,
-    /** A newly registered agent, bound to a profile of its own. */
-    async buyer(
-      version: string = AUGUST,
-      by: Transport = 'rest',
-      options: ProfileOptions = {},
-    ): Promise<UcpBuyer> {
-      const profileUrl = fixture.host.publish(agentProfile(version, options));
-      const { key: agentKey } = await fixture.shop.addAgent({ profile_url: profileUrl });
-      return new UCP_BUYERS[by]({ ...fixture.shop.info, agentKey, profileUrl, version });
-    },
+    host: undefined as unknown as ProfileHost,
+    buyer: (version: string = AUGUST, by: Transport = 'rest', options: ProfileOptions = {}) =>
+      fixture.shop.addUcpBuyer(fixture.host, version, by, options),
   };
   beforeAll(async () => {
     [fixture.shop, fixture.host] = await Promise.all([DevShop.start(settings), startProfileHost()]);
