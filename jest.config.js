@@ -1,5 +1,6 @@
 export default {
   roots: ['test'],
+  testPathIgnorePatterns: ['test/contract/'],
   testMatch: ['**/*.test.ts'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },

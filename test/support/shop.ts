@@ -134,8 +134,10 @@ export class DevShop extends ShopClient {
     this.data = join(folder, 'data');
   }
 
-  static async start(settings: object = {}, env: Record<string, string> = {}) {
+  /** With `data`, it starts on a copy of that data folder. */
+  static async start(settings: object = {}, env: Record<string, string> = {}, data?: string) {
     const shop = new DevShop(await makeShopFolder(settings), env);
+    if (data) await cp(data, shop.data, { recursive: true });
     await shop.restart();
     return shop;
   }
