@@ -11,6 +11,7 @@ import { healthRouter } from './health.ts';
 import { shoppingRouter } from './mcp/shopping.ts';
 import { pagesRouter } from './pages/router.ts';
 import { acpMcpRouter } from './mcp/acp.ts';
+import { payPalEventsRouter } from './paypal-events.ts';
 import { providerEventsRouter } from './provider-events.ts';
 import { recommendationsRouter } from './recommendations.ts';
 import { loggingRequests } from './request-log.ts';
@@ -32,6 +33,7 @@ export function createApp(options: ApiOptions): Koa {
     adminRouter(api),
     pagesRouter(api),
     providerEventsRouter(api),
+    payPalEventsRouter(api),
     recommendationsRouter(api),
     codecRouter(api),
     healthRouter(api),

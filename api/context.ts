@@ -1,5 +1,6 @@
 import type { Client } from '@temporalio/client';
 import type { Carts } from '../src/carts/carts.ts';
+import type { AcpBuyer } from '../src/client/acp-buyer.ts';
 import type { Services } from '../src/services.ts';
 import type { EncryptionCodec } from '../src/temporal/codec.ts';
 import type { Checkouts } from './checkouts.ts';
@@ -13,6 +14,8 @@ export interface ApiOptions extends Services {
   temporalUiUrl?: string;
   /** Under `dev`, a secret path on which the Web UI, which has no sign-in there, can decode payloads. */
   codecToken?: string;
+  /** Under `dev`, the agent that the risk simulator buys as. */
+  devBuyer?: AcpBuyer;
 }
 
 /** What every route is given. */

@@ -17,7 +17,11 @@ import { actionOf, perform } from './perform.ts';
 import { productRoutes } from './products.ts';
 import { promotionRoutes } from './promotions.ts';
 import { recommendationRoutes } from './recommendations.ts';
+import { recoveryRoutes } from './recovery.ts';
 import { referenceRouter } from './reference/router.ts';
+import { decisionRoutes } from './risk-decisions.ts';
+import { riskEventRoutes } from './risk-events.ts';
+import { policyRoutes } from './risk-policies.ts';
 import { type AdminRoute, Download } from './route.ts';
 import { runRoutes } from './runs.ts';
 import { signingKeyRoutes } from './signing-keys.ts';
@@ -37,6 +41,10 @@ export const adminRoutes: AdminRoute[] = [
   ...orderExportRoutes,
   ...attentionRoutes,
   ...runRoutes,
+  ...decisionRoutes,
+  ...riskEventRoutes,
+  ...policyRoutes,
+  ...recoveryRoutes,
 ];
 
 /** Anyone can send an unknown key, so such writes may take only so much of the disk. The request log has them all. */

@@ -15,6 +15,8 @@ const AREAS: Record<string, Area> = {
   webhooks: 'orders',
   agents: 'agents',
   pauses: 'controls',
+  risk: 'risk',
+  recovery: 'risk',
 };
 
 /** A route that nobody has placed in an area needs the widest scope. */

@@ -10,6 +10,7 @@ import { cartPage } from './cart-view.ts';
 import { addCheckoutRoutes } from './checkout-routes.ts';
 import { orderPage } from './order-view.ts';
 import { behindLink, messagePage, seeOther, sendPage } from './page.ts';
+import { addRecoveryRoutes } from './recovery-routes.ts';
 
 /** The buyer's pages. A signed link is the only credential: there is no cookie, and so no forged request. */
 export function pagesRouter(api: Api): Router {
@@ -40,6 +41,7 @@ export function pagesRouter(api: Api): Router {
   });
 
   addCheckoutRoutes(router, api);
+  addRecoveryRoutes(router, api);
 
   router.get('/orders/:id/:signature', async (ctx) => {
     sendPage(ctx, shop, orderPage(await behindLink(api, ctx, (id) => findOrder(database.read, id))));

@@ -5,6 +5,7 @@ import { createApp } from '../../api/app.ts';
 import { PROVIDER_EVENTS_PATH } from '../../api/provider-events.ts';
 import { startWorker } from '../../worker/worker.ts';
 import { describeReport } from '../catalog/import/describe-report.ts';
+import { AcpBuyer } from '../client/acp-buyer.ts';
 import { loadShop } from '../config/shop.ts';
 import {
   devEnvironment,
@@ -87,7 +88,7 @@ export async function runDev(flags: DevFlags): Promise<void> {
   });
   pspListener.serve(psp.app);
   const worker = await startWorker(assembly, assembly.client, assembly.temporal);
-  apiListener.serve(createApp({ ...assembly, codecToken }));
+  apiListener.serve(createApp({ ...assembly, codecToken, devBuyer: new AcpBuyer(info) }));
 
   assembly.recommender.start();
   const stopping = stopRequested();

@@ -14,7 +14,7 @@ import {
   readHistoryFile,
   type RunHistory,
 } from '../inspection/histories.ts';
-import { storyText, tellStory } from '../inspection/story.ts';
+import { incidentText, reportIncident } from '../inspection/incident.ts';
 import { chooseProvider } from '../payments/choose-provider.ts';
 import { OutcomeUnknown } from '../payments/provider.ts';
 import { reconcile } from '../payments/reconcile.ts';
@@ -40,12 +40,8 @@ export interface ReconcileFlags extends ExplainFlags {
 
 export function runExplain(id: string, flags: ExplainFlags): Promise<void> {
   return withTemporal(flags, async (client, codec) => {
-    const story = await tellStory(
-      client,
-      codec,
-      await withDatabase(flags, ({ read }) => checkoutIdOf(read, id)),
-    );
-    console.log(flags.json ? JSON.stringify(story, null, 2) : storyText(story));
+    const incident = await withDatabase(flags, ({ read }) => reportIncident(read, client, codec, id));
+    console.log(flags.json ? JSON.stringify(incident, null, 2) : incidentText(incident));
   });
 }
 

@@ -8,6 +8,8 @@ export const SANDBOX_CARDS = {
   approved: '4242424242424242',
   declined: '4000000000000002',
   '3ds': '4000000000003220',
+  /** Approved, with an elevated risk rating that gets its order held. */
+  doubtful: '4000000000009235',
 };
 
 export const SAMPLE_BUYER = { first_name: 'Test', last_name: 'Buyer', email: 'buyer@example.com' };

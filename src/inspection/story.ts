@@ -7,7 +7,7 @@ import { type Cause, narrate } from './narrate.ts';
 
 export interface StoryStep {
   at: string;
-  kind: Happening['kind'];
+  kind: Happening['kind'] | 'risk';
   text: string;
   /** The code of what went wrong here, if anything did. */
   trouble?: string;
@@ -56,17 +56,4 @@ export async function tellStory(client: Client, codec: PayloadCodec, checkoutId:
 async function happeningsOf(client: Client, codec: PayloadCodec, run: RunHistory): Promise<Happening[]> {
   const { raw } = await client.workflow.getHandle(run.workflowId, run.runId).describe();
   return readHappenings(codec, run.history, raw.pendingActivities ?? []);
-}
-
-export function storyText({ checkoutId, standing, cause, steps }: Story): string {
-  const lines = [
-    `Checkout ${checkoutId}, from ${steps[0]?.at ?? 'just now'}`,
-    '',
-    ...steps.map(({ at, text, trouble }) => `${at.slice(11, 23)} ${trouble ? '!' : ' '} ${text}`),
-    '',
-    `Now:   ${standing}`,
-    `Cause: ${cause?.text ?? 'Nothing went wrong.'}`,
-  ];
-  // An item's id or title comes from outside, and must not steer the terminal.
-  return lines.map((line) => line.replace(/\p{Cc}/gu, ' ')).join('\n');
 }

@@ -1,3 +1,4 @@
+import type { Trace } from '../agents/traces/trace.ts';
 import type { Opinion } from './agents.ts';
 import type { Facts, Subjects } from './facts.ts';
 import { type Observation, scoreOf } from './observations.ts';
@@ -27,6 +28,8 @@ export interface Decision extends Ruling {
   /** Milliseconds. */
   latency: { context: number; agents: number; policy: number };
   anomalies: string[];
+  /** Written afterwards, when an operator asks. Nothing reads it to decide. */
+  explanation?: Pick<Trace, 'id' | 'path' | 'usage' | 'latencyMs'> & { text: string };
 }
 
 /** What a policy makes of a decision's grounds. Live decisions, backtests and what-ifs all come through here. */

@@ -13,7 +13,7 @@ import { buyerKey, cardFacts, cardKey, purchaseFacts, subjectsOf } from './facts
 import { tallyOf } from './rollout.ts';
 import { findDecisions } from './stores/decision-store.ts';
 import { findEvent, findEvents, saveEvent } from './stores/event-store.ts';
-import { addMark } from './stores/mark-store.ts';
+import { addMark, removeReport } from './stores/mark-store.ts';
 import { readControls } from './stores/policy-store.ts';
 
 /** An event as its source tells it. */
@@ -74,6 +74,12 @@ export async function takeEvent(sql: Sql, services: Services, report: Report): P
     outcome: `No message: ${obstacle}`,
   } as const;
   return { event: await saveEvent(sql, handled), isRepeat: false };
+}
+
+/** Takes back a report: it marks nobody any more, and what was still to be done about it is not done. */
+export async function retractEvent(sql: Sql, event: CommerceEvent): Promise<CommerceEvent> {
+  await removeReport(sql, event.subjects, event.id);
+  return saveEvent(sql, { ...event, status: 'retracted' });
 }
 
 export function decideEvent(

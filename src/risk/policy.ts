@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseYaml } from '../config/yaml.ts';
 
 export const ACTIONS = ['ALLOW', 'STEP_UP_AUTH', 'HOLD', 'BLOCK'] as const;
 export const POLICY_NAMES = ['checkout', 'recovery'] as const;
@@ -10,6 +11,7 @@ export type PolicyName = (typeof POLICY_NAMES)[number];
 /** No version of the `checkout` policy can allow a payment from this score up. */
 export const NEAR_CERTAIN_FRAUD = 0.95;
 export const VIP_ABOVE = 1000;
+export const MAX_POLICY_LENGTH = 32_768;
 
 /** What a policy reads. Amounts are in major units, and absent when unknown. */
 export interface Figures {
@@ -71,6 +73,11 @@ export interface Ruling {
   action: Action;
   /** The rule that decided, in words. */
   rule: string;
+}
+
+/** Reads a policy file, in YAML or JSON. */
+export function parseRules(text: string): Rules {
+  return parseYaml(text, 'The policy')(rulesSchema);
 }
 
 /** The first rule that matches decides. */

@@ -4,8 +4,8 @@ import { scoreOf } from './observations.ts';
 import type { Action, Policy, PolicyName } from './policy.ts';
 
 export const SPLIT = { production: 85, canary: 10, shadow: 5 };
-const MAX_FRAUD_RATE = 0.3;
-const MAX_ERROR_RATE = 0.05;
+export const MAX_FRAUD_RATE = 0.3;
+export const MAX_ERROR_RATE = 0.05;
 
 /** The canary's decisions so far. */
 export interface Tally {

@@ -24,6 +24,12 @@ export async function findDecisions(sql: Sql, checkoutId: string): Promise<Decis
   );
 }
 
+export async function countDecisions(
+  sql: Sql,
+): Promise<{ stage: Decision['stage']; action: Action; decisions: number }[]> {
+  return sql`SELECT stage, action, COUNT(*) AS decisions FROM risk_decisions GROUP BY stage, action`;
+}
+
 export async function listDecisions(
   sql: Sql,
   { after, limit, order, action }: Page & { order: 'oldest' | 'newest'; action?: Action },
