@@ -67,7 +67,7 @@ export async function assemble({
   const shopWide = shopWideReceiver(shop, environment, outbound);
   const systems = await connectSystems(shop, environment, log);
 
-  const database = await openShopDatabase(dataFolder);
+  const database = await openShopDatabase(dataFolder, environment.DATABASE_URL);
   await database.transaction((sql) => adoptDatabase(sql, shop.currency, secret, keyRing));
 
   const catalogIndex = new CatalogIndex(database.read, log);

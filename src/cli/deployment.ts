@@ -3,9 +3,9 @@ import { type Environment, parseEnvironment } from '../config/environment.ts';
 import type { ShopConfig } from '../config/shop-schema.ts';
 import { loadShop } from '../config/shop.ts';
 import type { Database } from '../db/database.ts';
-import { openShopDatabase, shopDatabaseFile } from '../db/shop-database.ts';
 import { devEnvironment, readDevInfo, readSecrets, secretsFile } from '../dev/data-folder.ts';
 import { UserError } from '../errors.ts';
+import { openExisting } from './shop-database.ts';
 
 export interface DeploymentFlags {
   data: string;
@@ -47,8 +47,6 @@ export async function withDatabase<Result>(
   { data }: DeploymentFlags,
   work: (database: Database) => Promise<Result>,
 ): Promise<Result> {
-  if (!existsSync(shopDatabaseFile(data)))
-    throw new UserError(`${data} holds no shop's database. Pass its --data folder.`);
-  const database = await openShopDatabase(data);
+  const database = await openExisting(data);
   return work(database).finally(() => database.close());
 }

@@ -1,14 +1,11 @@
-import { existsSync } from 'node:fs';
 import { quote } from '../catalog/import/faults.ts';
-import type { Database } from '../db/database.ts';
-import { openShopDatabase, shopDatabaseFile } from '../db/shop-database.ts';
-import { UserError } from '../errors.ts';
 import {
   clearHistory,
   type HistoryReport,
   importHistory,
 } from '../recommendations/history/import-history.ts';
 import type { HistoryFile } from '../recommendations/history/read-history.ts';
+import { findDatabase, openExisting } from './shop-database.ts';
 
 const LISTED = 5;
 
@@ -19,7 +16,7 @@ export interface HistoryFlags extends Omit<HistoryFile, 'file'> {
 }
 
 export async function runHistoryImport(file: string, { data, json, ...flags }: HistoryFlags): Promise<void> {
-  const database = flags.dryRun && !existsSync(shopDatabaseFile(data)) ? undefined : await openExisting(data);
+  const database = await (flags.dryRun ? findDatabase : openExisting)(data);
   const report = await importHistory({ file, ...flags }, database).finally(() => database?.close());
   console.log(json ? JSON.stringify(report) : describe(report, flags.dryRun ? 'Would import' : 'Imported'));
 }
@@ -27,11 +24,6 @@ export async function runHistoryImport(file: string, { data, json, ...flags }: H
 export async function runHistoryClear({ data }: HistoryFlags): Promise<void> {
   const database = await openExisting(data);
   console.log(`Imported orders forgotten: ${await clearHistory(database).finally(() => database.close())}.`);
-}
-
-export function openExisting(data: string): Promise<Database> {
-  if (existsSync(shopDatabaseFile(data))) return openShopDatabase(data);
-  throw new UserError(`${data} holds no shop. Import the catalog first, or name the folder with --data.`);
 }
 
 function describe(

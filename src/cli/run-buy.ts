@@ -2,11 +2,11 @@ import { listProducts } from '../catalog/product-store.ts';
 import { availableUnits } from '../catalog/product.ts';
 import { AcpBuyer, SAMPLE_ADDRESS, SANDBOX_CARDS } from '../client/acp-buyer.ts';
 import { purchase } from '../client/purchase.ts';
-import { openShopDatabase } from '../db/shop-database.ts';
 import { readDevInfo } from '../dev/data-folder.ts';
 import { messageOf, UserError } from '../errors.ts';
 import { checkoutWorkflowId, workflowUrl } from '../temporal/names.ts';
 import { commandLine } from './options.ts';
+import { openExisting } from './shop-database.ts';
 
 const PRODUCTS_LOOKED_AT = 5000;
 
@@ -46,7 +46,7 @@ export async function runBuy(item: string | undefined, flags: BuyFlags): Promise
 }
 
 async function somethingInStock(dataFolder: string): Promise<string> {
-  const database = await openShopDatabase(dataFolder);
+  const database = await openExisting(dataFolder);
   const products = await listProducts(database.read, '', PRODUCTS_LOOKED_AT).finally(() => database.close());
   const inStock = products.filter((product) => product.kind !== 'family' && availableUnits(product) > 0);
   const chosen = inStock.find(({ title }) => /t-shirt/i.test(title)) ?? inStock[0];

@@ -1,7 +1,7 @@
 import { readSetting } from '../db/settings-store.ts';
 import { UserError } from '../errors.ts';
 import { importCompetitorPrices } from '../promotions/import-prices.ts';
-import { openExisting } from './history-run.ts';
+import { openExisting } from './shop-database.ts';
 
 const LISTED = 10;
 const MARKS = { point: '.', comma: ',' } as const;

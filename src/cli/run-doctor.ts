@@ -1,6 +1,4 @@
-import { existsSync } from 'node:fs';
 import { loadShop } from '../config/shop.ts';
-import { openShopDatabase, shopDatabaseFile } from '../db/shop-database.ts';
 import { readDevInfo } from '../dev/data-folder.ts';
 import { checkCatalogFile, checkStoredCatalog } from '../doctor/catalog.ts';
 import { fail, type Finding, ok, warn } from '../doctor/finding.ts';
@@ -10,6 +8,7 @@ import { messageOf } from '../errors.ts';
 import { temporalTargetOf } from '../temporal/client.ts';
 import { type Deployment, type DeploymentFlags, openDeployment } from './deployment.ts';
 import { fitToServe } from './run-serve.ts';
+import { openExisting } from './shop-database.ts';
 
 export interface DoctorFlags extends DeploymentFlags {
   test?: boolean;
@@ -83,15 +82,8 @@ async function examine(report: Report, flags: DoctorFlags): Promise<void> {
       checkCatalogFile(catalog, shop.currency),
     );
   }
-  const hasDatabase = existsSync(shopDatabaseFile(flags.data));
-  if (!hasDatabase) {
-    report.add(
-      'catalog',
-      fail(`${flags.data} holds no database.`, 'Pass --data, or run `evertill catalog import FILE`.'),
-    );
-  }
-  const database = await report.attempt('catalog', 'Check the permissions of --data, or restore it.', () =>
-    hasDatabase ? openShopDatabase(flags.data) : undefined,
+  const database = await report.attempt('catalog', 'Check DATABASE_URL, or --data and its permissions.', () =>
+    openExisting(flags.data),
   );
   if (database) report.add('catalog', ...(await checkStoredCatalog(database.read, shop)));
   if (deployment) {

@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { instant } from '../config/fields.ts';
-import { openShopDatabase, shopDatabaseFile } from '../db/shop-database.ts';
 import { UserError } from '../errors.ts';
 import { type CsvQuestion, ordersCsv } from '../order-export/csv.ts';
+import { openExisting } from './shop-database.ts';
 
 export interface ExportFlags {
   rows: CsvQuestion['rows'];
@@ -14,9 +13,7 @@ export interface ExportFlags {
 
 export async function runExport({ rows, from, to, data }: ExportFlags): Promise<void> {
   const question = { rows, from: timeIn('--from', from), to: timeIn('--to', to) };
-  if (!existsSync(shopDatabaseFile(data)))
-    throw new UserError(`${data} holds no shop. Pass --data its data folder.`);
-  const database = await openShopDatabase(data);
+  const database = await openExisting(data);
   try {
     await pipeline(ordersCsv(database.read, question), process.stdout, { end: false });
   } catch (error) {

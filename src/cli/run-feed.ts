@@ -1,4 +1,4 @@
-import { createWriteStream, existsSync } from 'node:fs';
+import { createWriteStream } from 'node:fs';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, extname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -7,11 +7,11 @@ import { createGzip } from 'node:zlib';
 import type { ShopConfig } from '../config/shop-schema.ts';
 import { loadShop } from '../config/shop.ts';
 import { readSetting } from '../db/settings-store.ts';
-import { openShopDatabase, shopDatabaseFile } from '../db/shop-database.ts';
 import { messageOf, UserError } from '../errors.ts';
 import { FeedExport, type FeedFormat, type FileTypeName, FORMAT_FILE_TYPES } from '../feeds/export.ts';
 import { homeCountry } from '../feeds/flat-feeds.ts';
 import { type DeploymentFlags, openDeployment } from './deployment.ts';
+import { openExisting } from './shop-database.ts';
 
 export interface FeedFlags extends DeploymentFlags {
   format: FeedFormat;
@@ -24,12 +24,11 @@ export async function runFeedExport(flags: FeedFlags): Promise<void> {
   const type = fileTypeOf(flags);
   if (feedId && (format !== 'acp' || !out))
     throw new UserError('--feed-id goes with --format acp and --out.');
-  if (!existsSync(shopDatabaseFile(data))) throw new UserError(`${data} holds no catalog. Check --data.`);
   const shop = await (flags.shop ? loadShop(flags.shop) : (await openDeployment(flags)).loadShop());
 
   // Each page is garbage once written, which V8 by default would be slow to notice.
   setFlagsFromString('--heap-growing-percent=25');
-  const database = await openShopDatabase(data);
+  const database = await openExisting(data);
   const feed = new FeedExport(database.read, shop);
   try {
     const currency = (await readSetting(database.read, 'currency')) ?? shop.currency;

@@ -1,12 +1,11 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { describeReport } from '../catalog/import/describe-report.ts';
 import { importCatalog, type ImportOptions, type ImportProgress } from '../catalog/import/import-catalog.ts';
 import { type CatalogFile, importOptionsOf } from '../catalog/import/settings.ts';
 import { loadShop } from '../config/shop.ts';
-import { openShopDatabase, shopDatabaseFile } from '../db/shop-database.ts';
 import { UserError } from '../errors.ts';
+import { findDatabase, openOrCreateDatabase } from './shop-database.ts';
 
 export interface ImportFlags extends Omit<ImportOptions, keyof CatalogFile>, Omit<CatalogFile, 'file'> {
   data: string;
@@ -23,8 +22,7 @@ export async function runImport(file: string, flags: ImportFlags): Promise<void>
     throw new UserError(`${shop.name} sells in ${shop.currency}, not ${currency}.`);
 
   const own = resolve(file) === shop?.catalog?.file ? shop.catalog : undefined;
-  const needsDatabase = !flags.dryRun || existsSync(shopDatabaseFile(flags.data));
-  const database = needsDatabase ? await openShopDatabase(flags.data) : undefined;
+  const database = await (flags.dryRun ? findDatabase : openOrCreateDatabase)(flags.data);
   const progress = process.stderr.isTTY ? progressLine() : undefined;
   try {
     const report = await importCatalog({

@@ -9,6 +9,7 @@ const secrets = z
 
 /** Secrets and addresses, which stay out of the shop folder. docs/configuration.md describes each. */
 const schema = z.object({
+  DATABASE_URL: z.string().optional(),
   EVERTILL_SECRET: secret,
   EVERTILL_ENCRYPTION_KEYS: z.string(),
   EVERTILL_OPERATOR_KEY: secret,

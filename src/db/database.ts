@@ -13,20 +13,32 @@ export type Migration = new () => MigrationInterface;
 export interface Database {
   /** Reads committed data. */
   read: Sql;
-  /** Commits all of the work, synced to disk, or none of it. Every write goes through here. */
+  /**
+   * Commits all of the work, synced to disk, or none of it. Every write goes through here.
+   * Transactions run one at a time across all processes, so what one has read holds until it ends.
+   */
   transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 }
 
 export function tagFor(runner: QueryRunner): Sql {
   return async <Row>(text: TemplateStringsArray, ...values: Parameters<Sql>[1][]) => {
-    const parameters: SqlValue[] = [];
-    const bind = (value: SqlValue | undefined): string =>
-      runner.dataSource.driver.createParameter('', parameters.push(value ?? null) - 1);
-    const query = text.reduce((built, part, index) => {
-      const value = values[index - 1];
-      return built + (typeof value === 'object' && value ? value.map(bind).join(', ') : bind(value)) + part;
-    });
+    const [query, parameters] = statementOf(text, values, () => '?');
     return (await runner.query(query, parameters, true)).records as Row[];
   };
+}
+
+/** A query's text and its parameters. Null is written out, since PostgreSQL cannot always infer a type for it. */
+export function statementOf(
+  text: TemplateStringsArray,
+  values: Parameters<Sql>[1][],
+  placeholder: (value: string | number, ordinal: number) => string,
+): [string, (string | number)[]] {
+  const parameters: (string | number)[] = [];
+  const bind = (value: Parameters<Sql>[1]): string => {
+    if (value === null || value === undefined) return 'NULL';
+    if (typeof value !== 'object') return placeholder(value, parameters.push(value));
+    return value.length > 0 ? value.map(bind).join(', ') : 'SELECT NULL WHERE FALSE';
+  };
+  return [text.reduce((built, part, index) => built + bind(values[index - 1]) + part), parameters];
 }

@@ -2,10 +2,11 @@ import { Mutex } from 'async-mutex';
 import type BetterSqlite3 from 'better-sqlite3';
 import { DataSource } from 'typeorm';
 import { type Database, type Migration, tagFor } from './database.ts';
+import { migrate } from './migration.ts';
 
 export async function openSqlite(file: string, migrations: Migration[]): Promise<Database> {
   const writer = await connect(file, migrations);
-  await writer.runMigrations({ transaction: 'all' });
+  await migrate(writer, 'BEGIN IMMEDIATE');
   // TypeORM gives SQLite one connection, on which a read would see another request's open transaction.
   const reader = await connect(file, []);
   const writes = writer.createQueryRunner();

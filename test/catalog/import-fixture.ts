@@ -6,7 +6,7 @@ import { importCatalog, type ImportOptions } from '../../src/catalog/import/impo
 import { listProducts } from '../../src/catalog/product-store.ts';
 import type { Stocked } from '../../src/catalog/product.ts';
 import type { Database } from '../../src/db/database.ts';
-import { openShopDatabase } from '../../src/db/shop-database.ts';
+import { openTestDatabase } from '../support/databases.ts';
 
 export const SHOPIFY_HEADER =
   'Handle,Title,Option1 Name,Option1 Value,Variant SKU,Variant Price,Variant Inventory Qty';
@@ -44,7 +44,7 @@ export function useShop() {
   };
   beforeEach(async () => {
     shop.folder = await mkdtemp(join(tmpdir(), 'evertill-catalog-'));
-    shop.database = await openShopDatabase(shop.folder);
+    shop.database = await openTestDatabase(shop.folder);
   });
   afterEach(async () => {
     await shop.database.close();

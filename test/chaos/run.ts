@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UCP_VERSIONS } from '../../src/access/ucp-settings.ts';
-import { Cluster, PARTS } from '../support/cluster.ts';
+import { Cluster, type Topology } from '../support/cluster.ts';
 import { eventually } from '../support/processes.ts';
 import { startReceiver } from '../support/receiver.ts';
 import type { Json } from '../support/shop.ts';
@@ -13,12 +13,12 @@ import { auditHandOver, startFlakyShop } from './hooks.ts';
 import { Random } from './random.ts';
 import { type Safeguard, startSaboteur } from './sabotage.ts';
 import { ucpVisit } from './ucp-visit.ts';
+import { type UpsetPlan, upsetsOf } from './upsets.ts';
 
-export interface ChaosPlan {
+export interface ChaosPlan extends Topology, UpsetPlan {
   seed: number;
   /** The run goes on until this many buyers have been told that they have bought. */
   purchases: number;
-  kills: number;
   buyers: number;
   errorRate: number;
   lostReplyRate: number;
@@ -41,7 +41,7 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
     ? await startFlakyShop(random.for('hooks'), plan.errorRate, plan.without === 'hand-over-key')
     : undefined;
   const systems = hooks && { ...hooks.service.systems, quoteTimeout: '1s', orderTimeout: '1s' };
-  const shop = await Cluster.prepare({ ...SETTINGS, systems });
+  const shop = await Cluster.prepare({ ...SETTINGS, systems }, plan);
   Object.assign(shop.env, hooks?.service.env);
   const saboteur = plan.without && (await startSaboteur(shop.urlOf('psp'), plan.without));
   if (saboteur) shop.env.EVERTILL_SANDBOX_URL = saboteur.url;
@@ -76,9 +76,10 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
 
     const visits: Visit[] = [];
     const refundsAsked = new Map<string, number>();
-    let [started, purchases, kills] = [0, 0, 0];
+    const upsets = upsetsOf(plan);
+    let [started, purchases, done] = [0, 0, 0];
     let failure: unknown;
-    const isOver = () => failure !== undefined || (purchases >= plan.purchases && kills >= plan.kills);
+    const isOver = () => failure !== undefined || (purchases >= plan.purchases && done >= upsets.length);
 
     async function keepBuying() {
       while (!isOver()) {
@@ -95,15 +96,12 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
 
     async function keepKilling() {
       const choices = random.for('kills');
-      while (kills < plan.kills) {
-        while (purchases < (plan.purchases * (kills + 0.5)) / plan.kills && !failure) await sleep(50);
+      for (const upset of upsets) {
+        while (purchases < (plan.purchases * (done + 0.5)) / upsets.length && !failure) await sleep(50);
         if (failure) return;
         await sleep(choices.between(0, 500));
-        const victims = choices.chance(0.1) ? [...PARTS] : [choices.pick(PARTS)];
-        await shop.kill(...victims);
-        await sleep(choices.between(0, 1000));
-        await shop.revive();
-        say(`kill ${++kills}: ${victims.join(', ')}, after ${purchases} purchases`);
+        const deed = await upset(shop, choices);
+        say(`${++done}: ${deed}, after ${purchases} purchases`);
       }
     }
 
@@ -145,7 +143,7 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
       failedHookCalls: hooks.failedCalls,
       rejected,
     };
-    return { faults, counts: { ...counts, ...hookCounts, webhooks: receiver.requests.length, kills } };
+    return { faults, counts: { ...counts, ...hookCounts, webhooks: receiver.requests.length, upsets: done } };
   } finally {
     receiver.close();
     profiles.close();

@@ -1,8 +1,7 @@
-import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
-import Sqlite from 'better-sqlite3';
 import { SAMPLE_ADDRESS, SAMPLE_BUYER } from '../../src/client/acp-buyer.ts';
 import { Cluster } from '../support/cluster.ts';
+import { openTestDatabase, SHARED_POSTGRES } from '../support/databases.ts';
 import { eventually } from '../support/processes.ts';
 
 let shop, buyer;
@@ -69,15 +68,22 @@ test('a refund whose reply is lost is found by a look-up, and not made twice', a
 
 test('a database that cannot be written gives a 503 and no charge, and the same key then succeeds', async () => {
   const { item, id, token, completed } = await ready();
-  const database = new Sqlite(join(shop.env.EVERTILL_DATA, 'evertill.db'));
-  database.exec(
-    `CREATE TRIGGER full BEFORE UPDATE ON products BEGIN SELECT RAISE(FAIL, 'database or disk is full'); END`,
+  const database = await openTestDatabase(shop.env.EVERTILL_DATA);
+  const change = (onSqlite, onPostgres) => database.transaction(SHARED_POSTGRES ? onPostgres : onSqlite);
+  await change(
+    (sql) =>
+      sql`CREATE TRIGGER no_room BEFORE UPDATE ON products BEGIN SELECT RAISE(FAIL, 'disk is full'); END`,
+    (sql) => sql`ALTER TABLE products ADD CONSTRAINT no_room CHECK (FALSE) NOT VALID`,
   );
   const replies = [
     await buyer.complete(id, token, {}, 'key'),
     await shop.admin.send('PUT', `/products/${item}`, { title: 'x', price: 1, stock: 1 }),
   ];
-  database.exec('DROP TRIGGER full').close();
+  await change(
+    (sql) => sql`DROP TRIGGER no_room`,
+    (sql) => sql`ALTER TABLE products DROP CONSTRAINT no_room`,
+  );
+  await database.close();
 
   for (const reply of replies) expect(reply).toMatchObject({ status: 503, headers: { 'retry-after': '1' } });
   expect(await shop.paymentsOf(id)).toEqual([]);

@@ -6,7 +6,7 @@ import { parse } from 'csv-parse/sync';
 import { importCatalog } from '../../src/catalog/import/import-catalog.ts';
 import { listProducts, saveProduct } from '../../src/catalog/product-store.ts';
 import { availableUnits, priceAt, type Sellable } from '../../src/catalog/product.ts';
-import { openShopDatabase } from '../../src/db/shop-database.ts';
+import { openTestDatabase } from '../support/databases.ts';
 import { evertill } from '../support/processes.ts';
 import { makeShopFolder } from '../support/shop.ts';
 
@@ -48,7 +48,7 @@ const exported = (...args) =>
   evertill(['feed', 'export', '--shop', join(folder, 'shop'), '--data', join(folder, 'data'), ...args]);
 
 async function importInto(data: string, file: string, more: Sellable[] = []) {
-  const database = await openShopDatabase(join(folder, data));
+  const database = await openTestDatabase(join(folder, data));
   const report = await importCatalog({ file, database, currency: 'USD' });
   expect(report.skipped).toEqual([]);
   await database.transaction(async (sql) => {
@@ -114,7 +114,7 @@ test("writes ACP's metadata.json, and a list price beside a sale", async () => {
 test.each([
   [['--format', 'google', '--out', 'feed.csv'], '--out must end in .xml or .tsv'],
   [['--feed-id', 'feed_1'], '--feed-id goes with'],
-  [['--data', 'FOLDER/none'], 'holds no catalog'],
+  [['--data', 'FOLDER/none'], 'holds no shop'],
   [['--out', 'FOLDER/none/feed.jsonl'], 'Cannot write'],
 ])('refuses %j and writes nothing', async (args, cause) => {
   const before = await readdir(folder);

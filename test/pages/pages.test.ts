@@ -7,9 +7,9 @@ import { findClosedCheckout } from '../../src/checkout/checkout-store.ts';
 import { BuyerLinks } from '../../src/checkout/links.ts';
 import { SAMPLE_ADDRESS, SAMPLE_BUYER, SANDBOX_CARDS, totalOf } from '../../src/client/acp-buyer.ts';
 import { loadShop } from '../../src/config/shop.ts';
-import { openShopDatabase } from '../../src/db/shop-database.ts';
 import { readSecrets } from '../../src/dev/data-folder.ts';
 import { accessibilityFaults, launchBrowser } from '../support/browser.ts';
+import { openTestDatabase } from '../support/databases.ts';
 import { eventually } from '../support/processes.ts';
 import { DevShop } from '../support/shop.ts';
 
@@ -19,7 +19,7 @@ beforeAll(async () => {
   [shop, browser] = await Promise.all([DevShop.start(), launchBrowser()]);
   const { secret } = await readSecrets(shop.data);
   links = new BuyerLinks(shop.info.url, secret);
-  database = await openShopDatabase(shop.data);
+  database = await openTestDatabase(shop.data);
   config = await loadShop(join(shop.folder, 'shop'));
   carts = new Carts({ shop: config, secret, database, links });
 });

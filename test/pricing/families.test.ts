@@ -5,14 +5,14 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { saveProduct } from '../../src/catalog/product-store.ts';
 import { quoteRequest } from '../../src/checkout/quoting.ts';
 import type { Database } from '../../src/db/database.ts';
-import { openShopDatabase } from '../../src/db/shop-database.ts';
+import { openTestDatabase } from '../support/databases.ts';
 import { addressAt, productWith, shopWith } from './fixtures.ts';
 
 let folder: string;
 let database: Database;
 beforeAll(async () => {
   folder = await mkdtemp(join(tmpdir(), 'evertill-'));
-  database = await openShopDatabase(folder);
+  database = await openTestDatabase(folder);
   await database.transaction(async (sql) => {
     await saveProduct(sql, { kind: 'family', id: 'cap', title: 'Cap', active: true, options: {} });
     for (const [id, stock, active] of [

@@ -4,8 +4,8 @@ import { findProduct, saveProduct } from '../../src/catalog/product-store.ts';
 import { catalogRevision } from '../../src/catalog/revision-store.ts';
 import { CatalogIndex } from '../../src/catalog/search/catalog-index.ts';
 import { Search, type SearchQuestion } from '../../src/catalog/search/search.ts';
-import { openShopDatabase } from '../../src/db/shop-database.ts';
 import { useShop } from '../catalog/import-fixture.ts';
+import { openTestDatabase } from '../support/databases.ts';
 import { family, plain, soon } from './products.ts';
 
 const shop = useShop();
@@ -110,7 +110,7 @@ test('pages list everything once', async () => {
 
 test("notices another connection's edit, and an import", async () => {
   expect(await ids({ query: 'beaker' })).toEqual([]);
-  const other = await openShopDatabase(shop.folder);
+  const other = await openTestDatabase(shop.folder);
   const mug = await findProduct(other.read, 'mug');
   await other.transaction((sql) => saveProduct(sql, { ...plain('mug', ''), ...mug, title: 'Beaker' }));
   await other.close();

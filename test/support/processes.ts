@@ -1,10 +1,18 @@
-import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import { type ChildProcess, execFile, spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import getPort, { portNumbers } from 'get-port';
+import { environmentOf } from './databases.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const EVERTILL = `${ROOT}bin/evertill.js`;
+
+/** Below the range that the system hands out, so that nothing takes the port of a killed server. */
+export function stablePort() {
+  const from = 10_000 + Math.floor(Math.random() * 20_000);
+  return getPort({ host: '127.0.0.1', port: portNumbers(from, from + 100) });
+}
 
 /** Polls until the check returns something truthy without throwing. The limit only keeps a failure from hanging. */
 export async function eventually<Value>(check: () => Value | Promise<Value>, limitMs = 45_000) {
@@ -25,7 +33,7 @@ export async function eventually<Value>(check: () => Value | Promise<Value>, lim
 /** Runs the built command to its end. */
 export function evertill(args: string[], env: Record<string, string | undefined> = {}) {
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    const options = { env: { ...process.env, ...env }, maxBuffer: 2 ** 28 };
+    const options = { env: environmentOf(args, env), maxBuffer: 2 ** 28 };
     execFile(process.execPath, [EVERTILL, ...args], options, (error, stdout, stderr) =>
       resolve({ code: error ? Number(error.code ?? 1) : 0, stdout, stderr }),
     );
@@ -38,11 +46,16 @@ export class Server {
   readonly child: ChildProcess;
   private readonly exited: Promise<unknown>;
 
-  constructor(command: string, args: string[], env: Record<string, string | undefined> = {}) {
-    this.child = spawn(command, args, { detached: true, env: { ...process.env, ...env } });
+  constructor(
+    command: string,
+    args: string[],
+    env: Record<string, string | undefined> = {},
+    { lastSignal = 'SIGKILL', ...options }: SpawnOptions & { lastSignal?: NodeJS.Signals } = {},
+  ) {
+    this.child = spawn(command, args, { ...options, detached: true, env: environmentOf(args, env) });
     for (const stream of [this.child.stdout, this.child.stderr])
       stream?.on('data', (text) => (this.output += text));
-    const kill = () => this.signal('SIGKILL');
+    const kill = () => this.signal(lastSignal);
     process.on('exit', kill);
     this.exited = once(this.child, 'exit').finally(() => process.off('exit', kill));
   }

@@ -1,7 +1,7 @@
 import { createPublicKey, verify } from 'node:crypto';
 import { afterAll, expect, test } from '@jest/globals';
 import { SigningKeys } from '../../src/signing/signing-keys.ts';
-import { openShopDatabase } from '../../src/db/shop-database.ts';
+import { openTestDatabase } from '../support/databases.ts';
 import { eventually } from '../support/processes.ts';
 import { type Received, startReceiver } from '../support/receiver.ts';
 import type { Json } from '../support/shop.ts';
@@ -88,7 +88,7 @@ test('a rotation leaves earlier webhooks verifiable, and a revocation does not',
 });
 
 test('a new key is published before it signs, and the old one stays for a week after', async () => {
-  const database = await openShopDatabase(ucp.shop.folder);
+  const database = await openTestDatabase(ucp.shop.folder);
   const keys = new SigningKeys(database, 'secret');
   const [minute, week] = [60_000, 7 * 86_400_000];
   const old = await keys.current(0);
