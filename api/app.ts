@@ -1,6 +1,7 @@
 import Koa from 'koa';
 import { Carts } from '../src/carts/carts.ts';
 import { HttpError } from '../src/http/http-error.ts';
+import { Rates } from '../src/limits/rates.ts';
 import { acpRouter } from './acp/routes.ts';
 import { adminRouter } from './admin/router.ts';
 import { Checkouts } from './checkouts.ts';
@@ -23,6 +24,7 @@ export function createApp(options: ApiOptions): Koa {
     ...options,
     carts: new Carts(options),
     checkouts: new Checkouts(options, options.client),
+    rates: new Rates(options.shop.limits),
     settlements: new Settlements(options, options.client),
   };
   const routers = [

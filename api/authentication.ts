@@ -14,7 +14,7 @@ export function keyIn(ctx: Request): string | undefined {
   return /^Bearer +(\S+)$/i.exec(ctx.get('Authorization'))?.[1] ?? (ctx.get('X-API-Key') || undefined);
 }
 
-export async function authenticateAgent({ database }: Api, ctx: Request): Promise<Agent> {
+export async function authenticateAgent({ database, rates }: Api, ctx: Request): Promise<Agent> {
   const key = keyIn(ctx);
   if (!key)
     throw new HttpError(401, 'unauthorized', 'Send an API key as `Authorization: Bearer` or `X-API-Key`.');
@@ -22,6 +22,7 @@ export async function authenticateAgent({ database }: Api, ctx: Request): Promis
   if (!agent) throw new HttpError(401, 'unauthorized', 'This API key is not known.');
   ctx.state.caller = agent.id;
   if (agent.disabled) throw new HttpError(403, 'forbidden', 'The shop has disabled this agent.');
+  await rates.count(agent.id);
   return agent;
 }
 

@@ -13,6 +13,8 @@ import type { Checkout, CheckoutPatch, CheckoutRequest, Origin } from '../src/ch
 import { areSalesPaused } from '../src/controls/pause-store.ts';
 import { OPEN } from '../src/checkout/summary.ts';
 import { HttpError } from '../src/http/http-error.ts';
+import { Load } from '../src/limits/load.ts';
+import { OpenCheckouts } from '../src/limits/open-checkouts.ts';
 import { deriveId, fingerprint, randomId } from '../src/secrets/tokens.ts';
 import type { Services } from '../src/services.ts';
 import { checkoutWorkflowId } from '../src/temporal/names.ts';
@@ -61,11 +63,17 @@ export type Result =
 /** Turns any protocol's commands into workflow messages. Throws a 503 when it cannot get an answer. */
 export class Checkouts {
   private readonly queues = new UpdateQueues();
+  private readonly load: Load;
+  private readonly openCheckouts: OpenCheckouts;
 
   constructor(
     private readonly services: Services,
     private readonly client: Client,
-  ) {}
+  ) {
+    const { limits, checkout } = services.shop;
+    this.load = new Load(limits.callsInFlight, checkout.answerWithin);
+    this.openCheckouts = new OpenCheckouts(limits, client, services.log);
+  }
 
   async create(origin: Origin, request: CheckoutRequest, idempotency: Idempotency): Promise<Result> {
     const { shop, secret, links, database } = this.services;
@@ -92,13 +100,16 @@ export class Checkouts {
           { key: AGENT, value: origin.caller },
         ],
       });
-    return this.answer({ id, caller: origin.caller }, call, (updateId) =>
-      this.client.workflow.executeUpdateWithStart(createUpdate, {
-        args: [call],
-        updateId,
-        startWorkflowOperation: start(),
-      }),
-    );
+    return this.load.opening(async () => {
+      await this.openCheckouts.admit(origin.caller, async () => !!idempotency.key && !!(await this.find(id)));
+      return this.answer({ id, caller: origin.caller }, call, (updateId) =>
+        this.client.workflow.executeUpdateWithStart(createUpdate, {
+          args: [call],
+          updateId,
+          startWorkflowOperation: start(),
+        }),
+      );
+    });
   }
 
   update(ref: CheckoutRef, patch: CheckoutPatch, idempotency: Idempotency): Promise<Result> {
@@ -136,7 +147,7 @@ export class Checkouts {
 
   /** For the operator, and for a buyer whose signed link has been checked. */
   async find(id: string): Promise<Checkout | undefined> {
-    return this.view(id, Date.now() + this.services.shop.checkout.answerWithin);
+    return this.load.carrying(() => this.view(id, Date.now() + this.services.shop.checkout.answerWithin));
   }
 
   private async view(id: string, deadline: number): Promise<Checkout | undefined> {
@@ -187,7 +198,9 @@ export class Checkouts {
   ): Promise<Result> {
     if (!CHECKOUT_ID.test(ref.id)) return { kind: 'not_found' };
     const handle = this.client.workflow.getHandle(checkoutWorkflowId(ref.id));
-    return this.answer(ref, call, (updateId) => handle.executeUpdate(update, { args: [call], updateId }));
+    return this.load.carrying(() =>
+      this.answer(ref, call, (updateId) => handle.executeUpdate(update, { args: [call], updateId })),
+    );
   }
 
   /** Sends a call until the checkout takes it, and waits for its answer, but never past the deadline. */

@@ -1,6 +1,7 @@
 import type { Client } from '@temporalio/client';
 import type { Carts } from '../src/carts/carts.ts';
 import type { AcpBuyer } from '../src/client/acp-buyer.ts';
+import type { Rates } from '../src/limits/rates.ts';
 import type { Services } from '../src/services.ts';
 import type { EncryptionCodec } from '../src/temporal/codec.ts';
 import type { Checkouts } from './checkouts.ts';
@@ -22,5 +23,6 @@ export interface ApiOptions extends Services {
 export interface Api extends ApiOptions {
   carts: Carts;
   checkouts: Checkouts;
+  rates: Rates;
   settlements: Settlements;
 }

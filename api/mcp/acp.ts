@@ -77,6 +77,7 @@ export function acpMcpRouter(api: Api): Router {
     name: `${api.shop.name} checkout (ACP)`,
     publicUrl: api.shop.publicUrl,
     admit: async (ctx) => ({ ctx, agent: await authenticateAgent(api, ctx) }),
+    errorOf: (error) => (error.details.retryAfterSeconds ? rpcErrorOf(error) : RpcError.from(error)),
     tools: (Object.keys(DESCRIPTIONS) as Operation[]).map(toolFor),
   });
   return new Router().all('/mcp/acp', endpoint);
@@ -94,7 +95,9 @@ function envelopeIn(operation: Operation, args: unknown): z.output<typeof envelo
 function rpcErrorOf(error: HttpError): RpcError {
   const { param } = error.details;
   const path = param && (HEADER_PATHS[param] ?? param.replace(/^\$/, () => '$.payload'));
-  return new RpcError(RPC.serverError, error.message, { ...acpError(error), param: path });
+  // The binding answers errors with 200. One that says when to come back needs its status and header.
+  const http = error.status === 429 || error.status === 503 ? error : undefined;
+  return new RpcError(RPC.serverError, error.message, { ...acpError(error), param: path }, http);
 }
 
 function inputSchemaOf(operation: Operation, { requests }: Sessions): McpTool<Caller>['inputSchema'] {

@@ -71,6 +71,7 @@ export class Admission {
     const visitor = { caller, proof, profileUrl, profile, version } as const;
     if (scheme) await this.checkSignature(ctx, scheme, visitor, !!agent);
     ctx.state.caller = caller;
+    if (!keyHolder) await this.api.rates.count(caller);
     return visitor;
   }
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { agentsSchema } from '../agents/settings.ts';
 import { ucpSchema } from '../access/ucp-settings.ts';
 import { cartsSchema } from '../carts/settings.ts';
+import { limitsSchema } from '../limits/settings.ts';
 import { mailSchema } from '../mail/settings.ts';
 import { catalogSchema } from '../catalog/import/settings.ts';
 import { feedsSchema } from '../feeds/settings.ts';
@@ -39,6 +40,7 @@ const settings = z.strictObject({
       answerWithin: duration.prefault('10s'),
     })
     .prefault({}),
+  limits: limitsSchema,
   mail: mailSchema,
   agents: agentsSchema,
   risk: riskSchema,
