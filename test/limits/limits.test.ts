@@ -109,5 +109,6 @@ test('a full process refuses new checkouts on every binding, and finishes those 
 
   await shop.setFaults();
   expect((await Promise.all(paying)).map(({ body }) => body.status)).toEqual(['completed', 'completed']);
-  expect((await bindings[0]?.[1]()).status).toBe(201);
+  // A purchase is answered before its capture, and gives its room back after it.
+  await eventually(async () => shop.open(product, 1, (await shop.addAgent()).buyer));
 });
