@@ -2,6 +2,8 @@ import Koa from 'koa';
 import { Carts } from '../src/carts/carts.ts';
 import { HttpError } from '../src/http/http-error.ts';
 import { Rates } from '../src/limits/rates.ts';
+import { isMeasuring } from '../src/telemetry/metrics.ts';
+import { isTracing } from '../src/telemetry/spans.ts';
 import { acpRouter } from './acp/routes.ts';
 import { adminRouter } from './admin/router.ts';
 import { Checkouts } from './checkouts.ts';
@@ -16,6 +18,7 @@ import { payPalEventsRouter } from './paypal-events.ts';
 import { providerEventsRouter } from './provider-events.ts';
 import { recommendationsRouter } from './recommendations.ts';
 import { loggingRequests } from './request-log.ts';
+import { observingRequests } from './request-telemetry.ts';
 import { Settlements } from './settlements.ts';
 import { ucpRouter } from './ucp/routes.ts';
 
@@ -43,6 +46,7 @@ export function createApp(options: ApiOptions): Koa {
 
   const app = new Koa();
   app.on('error', (err: unknown) => api.log.warn({ err }, 'connection failed'));
+  if (isTracing() || isMeasuring()) app.use(observingRequests());
   app.use(loggingRequests(api.log));
   app.use(writingErrors(flatError));
   for (const router of routers) app.use(router.routes());

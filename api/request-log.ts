@@ -8,6 +8,7 @@ export interface RequestState {
   caller?: string;
   checkoutId?: string;
   error?: HttpError;
+  traceId?: string;
 }
 
 /** One line a request. It names the route and not the path, since a path can be a buyer's secret link. */
@@ -19,11 +20,12 @@ export function loggingRequests(log: Logger): Middleware<RequestState> {
     ctx.set('Request-Id', requestId);
     await next();
 
-    const { caller, checkoutId, error } = ctx.state;
+    const { caller, checkoutId, error, traceId } = ctx.state;
     const { method, status, routerPath: route } = ctx as unknown as RouterContext;
     const ms = Math.round(performance.now() - startedAt);
     const line = {
       requestId,
+      traceId,
       method,
       route,
       status,

@@ -4,11 +4,12 @@ import { agentRunActivities } from '../activities/agent-run.ts';
 import { createActivities } from '../activities/index.ts';
 import { AGENT_TASK_QUEUE } from '../src/agents/runs/run.ts';
 import type { Services } from '../src/services.ts';
+import { isTracing } from '../src/telemetry/spans.ts';
+import { activitySpans } from '../src/telemetry/temporal-spans.ts';
 import type { TemporalTarget } from '../src/temporal/client.ts';
 import { TASK_QUEUE } from '../src/temporal/names.ts';
 import { settlementStart, workDueSignal } from '../workflows/messages.ts';
 import { BUNDLE_PATH } from './bundle.ts';
-import { installRuntime } from './runtime.ts';
 
 export interface RunningWorker {
   /** Rejects if the worker fails. */
@@ -22,7 +23,6 @@ export async function startWorker(
   client: Client,
   target: TemporalTarget,
 ): Promise<RunningWorker> {
-  installRuntime(services.log);
   const { namespace, ...server } = target;
   const connection = await NativeConnection.connect(server);
   const wakeSettlement = async (checkoutId: string): Promise<void> => {
@@ -38,6 +38,7 @@ export async function startWorker(
       workflowBundle: { codePath: BUNDLE_PATH },
       activities,
       dataConverter: client.options.dataConverter,
+      interceptors: { activity: isTracing() ? [activitySpans] : [] },
       maxConcurrentActivityTaskExecutions: slots,
       maxConcurrentLocalActivityExecutions: slots,
       maxConcurrentWorkflowTaskExecutions: slots / 2,

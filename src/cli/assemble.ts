@@ -28,10 +28,12 @@ import { parseKeyRing } from '../secrets/encryption-keys.ts';
 import { SigningKeys } from '../signing/signing-keys.ts';
 import { connectSystems } from '../systems/connect.ts';
 import { HandOverCourier } from '../systems/hand-over-courier.ts';
+import { observedProvider } from '../telemetry/calls.ts';
 import { createClient, type TemporalTarget, temporalTargetOf } from '../temporal/client.ts';
 import { EncryptionCodec } from '../temporal/codec.ts';
 import { assembleBackends } from './assemble-backends.ts';
 import { merchantCouriers } from './assemble-export.ts';
+import { startTelemetry } from './telemetry.ts';
 
 export interface Setup {
   shop: Shop;
@@ -59,9 +61,10 @@ export async function assemble({
   allowLoopback,
   mailFolder,
 }: Setup): Promise<Assembly> {
+  const telemetry = await startTelemetry(environment, log);
   const secret = environment.EVERTILL_SECRET;
   const keyRing = parseKeyRing(environment.EVERTILL_ENCRYPTION_KEYS);
-  const provider = await chooseProvider(shop, environment);
+  const provider = observedProvider(await chooseProvider(shop, environment));
   const outbound = new Outbound({ allowLoopback });
   const mailer = chooseMailer(shop, environment, mailFolder);
   const shopWide = shopWideReceiver(shop, environment, outbound);
@@ -69,6 +72,7 @@ export async function assemble({
 
   const database = await openShopDatabase(dataFolder, environment.DATABASE_URL);
   await database.transaction((sql) => adoptDatabase(sql, shop.currency, secret, keyRing));
+  telemetry.watch(database);
 
   const catalogIndex = new CatalogIndex(database.read, log);
   const recommender = new Recommender(database.read, catalogIndex, log);
@@ -118,7 +122,7 @@ export async function assemble({
     temporalUiUrl: environment.TEMPORAL_UI_URL,
     operatorKey: environment.EVERTILL_OPERATOR_KEY,
     async close() {
-      await agents.traces.flush();
+      await Promise.all([agents.traces.flush(), telemetry.close()]);
       await Promise.all([
         catalogIndex.close(),
         meanings?.close(),

@@ -6,6 +6,7 @@ const secrets = z
   .string()
   .transform((list) => list.split(',').map((each) => each.trim()))
   .pipe(z.array(secret));
+const collector = z.url({ protocol: /^https?$/, error: 'must look like http://collector:4318' });
 
 /** Secrets and addresses, which stay out of the shop folder. docs/configuration.md describes each. */
 const schema = z.object({
@@ -17,11 +18,14 @@ const schema = z.object({
   EVERTILL_WEBHOOK_SECRET: secret.optional(),
   EVERTILL_ORDER_WEBHOOK_SECRETS: secrets.optional(),
   EVERTILL_HOOK_SECRETS: secrets.optional(),
+  EVERTILL_METRICS_ADDRESS: z.string().optional(),
   EVERTILL_SANDBOX_URL: z.url().optional(),
   EVERTILL_SANDBOX_KEY: z.string().optional(),
   BLOOMREACH_KEY_ID: z.string().optional(),
   BLOOMREACH_SECRET: z.string().optional(),
   LOOMI_TOKEN: z.string().optional(),
+  OTEL_EXPORTER_OTLP_ENDPOINT: collector.optional(),
+  OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: collector.optional(),
   SMTP_URL: z.url({ protocol: /^smtps?$/, error: 'must look like smtps://user:password@host' }).optional(),
   STRIPE_SECRET_KEY: z.string().optional(),
   STRIPE_WEBHOOK_SECRET: z.string().optional(),

@@ -3,9 +3,9 @@ import { documentsOf, type Page } from '../db/documents.ts';
 import type { Notice } from './notice.ts';
 
 export async function saveNotice(sql: Sql, notice: Notice): Promise<void> {
-  await sql`INSERT INTO notices (id, checkout_id, status, document)
-            VALUES (${notice.id}, ${notice.checkoutId}, ${notice.status}, ${JSON.stringify(notice)})
-            ON CONFLICT (id) DO UPDATE SET status = excluded.status, document = excluded.document
+  await sql`INSERT INTO notices (id, checkout_id, status, created_at, document)
+            VALUES (${notice.id}, ${notice.checkoutId}, ${notice.status}, ${notice.createdAt}, ${JSON.stringify(notice)})
+            ON CONFLICT (id) DO UPDATE SET status = excluded.status, created_at = excluded.created_at, document = excluded.document
             WHERE notices.status <> 'delivered'`;
 }
 

@@ -2,6 +2,8 @@ import { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor }
 import proto from '@temporalio/proto';
 import type { Environment } from '../config/environment.ts';
 import { messageOf, UserError } from '../errors.ts';
+import { isTracing } from '../telemetry/spans.ts';
+import { workflowSpans } from '../telemetry/temporal-spans.ts';
 import { type EncryptionCodec, encrypting } from './codec.ts';
 import { SEARCH_ATTRIBUTES } from './search-attributes.ts';
 
@@ -27,7 +29,8 @@ export function createClient({ namespace, ...target }: TemporalTarget, codec: En
     ],
     channelArgs: { 'grpc.initial_reconnect_backoff_ms': 200, 'grpc.max_reconnect_backoff_ms': 1000 },
   });
-  return new Client({ connection, namespace, dataConverter: encrypting(codec) });
+  const interceptors = { workflow: isTracing() ? [workflowSpans] : [] };
+  return new Client({ connection, namespace, dataConverter: encrypting(codec), interceptors });
 }
 
 export async function pingTemporal(client: Client): Promise<void> {

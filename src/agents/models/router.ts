@@ -1,5 +1,6 @@
 import { type CircuitBreakerPolicy, handleWhen, isBrokenCircuitError } from 'cockatiel';
 import { UserError } from '../../errors.ts';
+import { observedModelCall } from '../../telemetry/calls.ts';
 import { BREAKER_REST_MS, newBreaker } from '../breaker.ts';
 import type { ModelSettings } from '../settings.ts';
 import type { ChatReply, ChatRequest, Embedded, ModelFailure } from './chat.ts';
@@ -64,7 +65,7 @@ export class ModelRouter {
     };
     return this.firstToAnswer(
       this.routesFor(request.task),
-      (endpoint, signal) => endpoint.chat({ ...request, onText: request.onText && onText }, signal),
+      (endpoint, signal) => observedModelCall('chat', endpoint.settings.name, () => endpoint.chat({ ...request, onText: request.onText && onText }, signal)),
       request.signal,
       () => !hasSpoken,
     );
@@ -74,7 +75,7 @@ export class ModelRouter {
   embed(texts: string[], signal?: AbortSignal): Promise<Embedded | ModelFailure> {
     const model = this.modelFor(EMBEDDING_TASK);
     const routes = this.routesFor(EMBEDDING_TASK).filter(({ endpoint }) => endpoint.settings.name === model);
-    return this.firstToAnswer(routes, (endpoint, limit) => endpoint.embed(texts, limit), signal);
+    return this.firstToAnswer(routes, (endpoint, limit) => observedModelCall('embeddings', endpoint.settings.name, () => endpoint.embed(texts, limit)), signal);
   }
 
   private routesFor(task: string): Route[] {
