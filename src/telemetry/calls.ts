@@ -29,7 +29,11 @@ export function observedProvider(provider: PaymentProvider): PaymentProvider {
   });
 }
 
-function observedPspCall(provider: string, operation: string, call: () => Promise<unknown>): Promise<unknown> {
+function observedPspCall(
+  provider: string,
+  operation: string,
+  call: () => Promise<unknown>,
+): Promise<unknown> {
   const options = { kind: SpanKind.CLIENT, attributes: { 'evertill.psp': provider } };
   return inSpan(`psp ${operation}`, options, async (span) => {
     const startedAt = performance.now();

@@ -25,7 +25,9 @@ interface Tally {
 
 /** Keeps the gauges fresh until the signal. While the database is away, its figures stay as they last were. */
 export async function watchGauges(meter: MetricMeter, sql: Sql, signal: AbortSignal): Promise<void> {
-  const gauges = Object.entries(GAUGES).map(([name, help]) => meter.createGauge(name, 'float', undefined, help));
+  const gauges = Object.entries(GAUGES).map(([name, help]) =>
+    meter.createGauge(name, 'float', undefined, help),
+  );
   while (!signal.aborted) {
     const readings: Record<string, number | undefined> = {
       ...(await readBacklog(sql).catch((): Readings => ({ evertill_database_up: 0 }))),
@@ -42,7 +44,8 @@ export async function watchGauges(meter: MetricMeter, sql: Sql, signal: AbortSig
 /** Each count is over a partial index, or a table, that holds only unfinished work. */
 async function readBacklog(sql: Sql): Promise<Readings> {
   const [unknown] = await sql<Tally>`SELECT COUNT(*) AS count, MIN(since) AS oldest FROM unknown_payments`;
-  const [tasks] = await sql<Tally>`SELECT COUNT(*) AS count FROM payment_tasks WHERE status IN ('stuck', 'failed')`;
+  const [tasks] =
+    await sql<Tally>`SELECT COUNT(*) AS count FROM payment_tasks WHERE status IN ('stuck', 'failed')`;
   const [held] = await sql<Tally>`SELECT COUNT(*) AS count FROM orders WHERE status = 'held'`;
   const notices = await sql<Tally & { status: string }>`
     SELECT status, COUNT(*) AS count, MIN(created_at) AS oldest FROM notices

@@ -1,4 +1,11 @@
-import { type Context, context, type Span, type SpanOptions, SpanStatusCode, trace } from '@opentelemetry/api';
+import {
+  type Context,
+  context,
+  type Span,
+  type SpanOptions,
+  SpanStatusCode,
+  trace,
+} from '@opentelemetry/api';
 
 // Like OpenTelemetry's own, this state belongs to the process.
 let tracing = false;
@@ -18,17 +25,19 @@ export function inSpan<Result>(
   work: (span?: Span) => Promise<Result>,
 ): Promise<Result> {
   if (!tracing) return work();
-  return trace.getTracer('evertill').startActiveSpan(name, options, parent ?? context.active(), async (span) => {
-    try {
-      return await work(span);
-    } catch (error) {
-      // An error's message can quote personal data, so only its class is kept.
-      markFailed(span, error instanceof Error ? error.constructor.name : 'unknown');
-      throw error;
-    } finally {
-      span.end();
-    }
-  });
+  return trace
+    .getTracer('evertill')
+    .startActiveSpan(name, options, parent ?? context.active(), async (span) => {
+      try {
+        return await work(span);
+      } catch (error) {
+        // An error's message can quote personal data, so only its class is kept.
+        markFailed(span, error instanceof Error ? error.constructor.name : 'unknown');
+        throw error;
+      } finally {
+        span.end();
+      }
+    });
 }
 
 export function markFailed(span: Span, type: string): void {

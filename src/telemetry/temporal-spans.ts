@@ -9,7 +9,9 @@ import { contextOf, currentTraceparent } from './traceparent.ts';
 /** A span for each message to a workflow. workflows/trace-header.ts hands its header on to the activities. */
 export const workflowSpans: WorkflowClientInterceptor = {
   startWithDetails: (input, next) =>
-    sending(`start ${input.workflowType}`, input.options.workflowId, (headers) => next({ ...input, headers })),
+    sending(`start ${input.workflowType}`, input.options.workflowId, (headers) =>
+      next({ ...input, headers }),
+    ),
   startUpdate: (input, next) =>
     sending(`update ${input.updateName}`, input.workflowExecution.workflowId, (headers) =>
       next({ ...input, headers }),

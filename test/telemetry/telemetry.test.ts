@@ -83,9 +83,12 @@ test("a purchase is one trace, from the caller's own through the workflow to the
   await shop.buyer.shop.send('POST', `/checkout_sessions/${session.id}/complete`, body, trace.headers);
 
   const call = ['POST /checkout_sessions/:id/complete', 'workflow update complete'];
-  await expectChain(trace.id, ...call, 'activity authorize', 'psp authorize');
+  await expectChain(trace.id, ...call, 'activity authorizePayment', 'psp authorize');
   await expectChain(trace.id, ...call, 'activity captureAndNotify', 'psp capture');
-  expect(collector.requests[0]).toMatchObject({ path: '/v1/traces', headers: { 'x-collector-key': 'secret' } });
+  expect(collector.requests[0]).toMatchObject({
+    path: '/v1/traces',
+    headers: { 'x-collector-key': 'secret' },
+  });
   expect(await readFile(join(shop.data, 'evertill.log'), 'utf8')).toContain(trace.id);
   expect(await metric('evertill_psp_call_seconds_count', 'outcome="approved"')).toBe(1);
   expect(await metric('evertill_http_request_seconds_bucket', 'le="0.025"')).not.toBeNaN();
@@ -95,7 +98,13 @@ test("an agent's run is one trace, from the request to the model", async () => {
   model.reset({ json: { summary: 'Nothing.', productIds: [] } });
   const trace = newTrace();
   await shop.admin.send('POST', '/runs', { objective: `A gift for ${SAMPLE_BUYER.email}` }, trace.headers);
-  await expectChain(trace.id, 'POST /admin/runs', 'workflow start agentRun', 'activity askModel', 'chat stand-in');
+  await expectChain(
+    trace.id,
+    'POST /admin/runs',
+    'workflow start agentRun',
+    'activity askModel',
+    'chat stand-in',
+  );
   expect(await metric('evertill_model_call_seconds_count', 'model="stand-in"')).toBe(1);
 });
 

@@ -65,7 +65,10 @@ export class ModelRouter {
     };
     return this.firstToAnswer(
       this.routesFor(request.task),
-      (endpoint, signal) => observedModelCall('chat', endpoint.settings.name, () => endpoint.chat({ ...request, onText: request.onText && onText }, signal)),
+      (endpoint, signal) =>
+        observedModelCall('chat', endpoint.settings.name, () =>
+          endpoint.chat({ ...request, onText: request.onText && onText }, signal),
+        ),
       request.signal,
       () => !hasSpoken,
     );
@@ -75,7 +78,12 @@ export class ModelRouter {
   embed(texts: string[], signal?: AbortSignal): Promise<Embedded | ModelFailure> {
     const model = this.modelFor(EMBEDDING_TASK);
     const routes = this.routesFor(EMBEDDING_TASK).filter(({ endpoint }) => endpoint.settings.name === model);
-    return this.firstToAnswer(routes, (endpoint, limit) => observedModelCall('embeddings', endpoint.settings.name, () => endpoint.embed(texts, limit)), signal);
+    return this.firstToAnswer(
+      routes,
+      (endpoint, limit) =>
+        observedModelCall('embeddings', endpoint.settings.name, () => endpoint.embed(texts, limit)),
+      signal,
+    );
   }
 
   private routesFor(task: string): Route[] {

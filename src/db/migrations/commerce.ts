@@ -47,13 +47,7 @@ export const commerce = migration('Commerce1799000000002', [
   )`,
   `CREATE TABLE provider_events (id TEXT PRIMARY KEY, received_at BIGINT NOT NULL)`,
 
-  `CREATE TABLE notices (
-    id TEXT PRIMARY KEY,
-    checkout_id TEXT NOT NULL,
-    status TEXT NOT NULL,
-    created_at BIGINT NOT NULL,
-    document TEXT NOT NULL
-  )`,
+  `CREATE TABLE notices (id TEXT PRIMARY KEY, checkout_id TEXT NOT NULL, status TEXT NOT NULL, document TEXT NOT NULL)`,
   `CREATE INDEX notices_by_checkout ON notices (checkout_id)`,
   `CREATE INDEX notices_undelivered ON notices (status, id) WHERE status <> 'delivered'`,
 ]);

@@ -10,6 +10,7 @@ import { promotions } from './promotions.ts';
 import { systems } from './systems.ts';
 import { risk } from './risk.ts';
 import { storefront } from './storefront.ts';
+import { telemetry } from './telemetry.ts';
 import { ucp } from './ucp.ts';
 
 export const migrations: Migration[] = [
@@ -21,6 +22,7 @@ export const migrations: Migration[] = [
   carts,
   feeds,
   operations,
+  telemetry,
   risk,
   ucp,
   systems,
