@@ -7,6 +7,7 @@ import { agentRoutes } from './agents.ts';
 import { attentionRoutes } from './attention.ts';
 import { audited } from './auditing.ts';
 import { inventoryRoutes } from './inventory.ts';
+import { loyaltyRoutes } from './loyalty.ts';
 import { operatorRoutes } from './operators.ts';
 import { orderExportRoutes } from './order-export.ts';
 import { checkoutRoutes } from './checkouts.ts';
@@ -39,6 +40,7 @@ export const adminRoutes: AdminRoute[] = [
   ...signingKeyRoutes,
   ...orderRoutes,
   ...orderExportRoutes,
+  ...loyaltyRoutes,
   ...attentionRoutes,
   ...runRoutes,
   ...decisionRoutes,

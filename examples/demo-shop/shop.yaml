@@ -8,6 +8,9 @@ links:
   privacy: https://shop.example/privacy
   returns: https://shop.example/returns
 
+loyalty:
+  pointsPerUnit: 10
+
 # Sample rates, not tax advice.
 tax:
   rates:

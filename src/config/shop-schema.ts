@@ -6,6 +6,7 @@ import { limitsSchema } from '../limits/settings.ts';
 import { mailSchema } from '../mail/settings.ts';
 import { catalogSchema } from '../catalog/import/settings.ts';
 import { feedsSchema } from '../feeds/settings.ts';
+import { loyaltySchema } from '../loyalty/settings.ts';
 import { isCurrency } from '../money/currency.ts';
 import { orderExportSchema } from '../order-export/settings.ts';
 import { postPurchaseSchema } from '../post-purchase/settings.ts';
@@ -56,6 +57,7 @@ const settings = z.strictObject({
     })
     .prefault({}),
   feeds: feedsSchema,
+  loyalty: loyaltySchema,
   webhooks: z
     .strictObject({
       url: webUrl.optional(),

@@ -1,5 +1,6 @@
 import { unsell } from '../checkout/reservation-store.ts';
 import type { Sql } from '../db/database.ts';
+import { postPoints } from '../loyalty/ledger.ts';
 import type { Outbox } from '../notices/outbox.ts';
 import { appendToFeed } from '../order-export/feed-store.ts';
 import { saveTask } from '../payments/task-store.ts';
@@ -21,6 +22,7 @@ export async function commit(
   const { id: checkoutId, quote } = order.checkout;
   await saveOrder(sql, order);
   await countOrder(sql, before, order);
+  await postPoints(sql, before, order);
   if (wasConfirmed(order)) await appendToFeed(sql, order);
   if (next.restock) await unsell(sql, checkoutId, quote);
   for (const move of next.moves ?? []) {

@@ -78,6 +78,8 @@ export interface OrderState {
   dispute?: Payment['dispute'];
   review?: Review;
   subjects?: Subjects;
+  /** The loyalty points that paying in full earns, at the rate of the day it was placed. */
+  points?: number;
   cancellation?: { reason: string; at: number };
   createdAt: number;
   updatedAt: number;

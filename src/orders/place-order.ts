@@ -4,6 +4,7 @@ import type { Checkout } from '../checkout/checkout.ts';
 import { findStockFor } from '../checkout/quoting.ts';
 import { sell, unitsOf } from '../checkout/reservation-store.ts';
 import type { Sql } from '../db/database.ts';
+import { pointsFor } from '../loyalty/points.ts';
 import { findTask } from '../payments/task-store.ts';
 import type { CardFacts } from '../payments/provider.ts';
 import { abandonmentId } from '../payments/task.ts';
@@ -56,6 +57,7 @@ export async function placeOrder(
     shipments: [],
     refunds: [],
     subjects: clearance.subjects,
+    points: pointsFor(paid, shop.loyalty) || undefined,
     createdAt: now,
     updatedAt: now,
   };

@@ -5,6 +5,7 @@ import { catalog } from './catalog.ts';
 import { commerce } from './commerce.ts';
 import { discovery } from './discovery.ts';
 import { feeds } from './feeds.ts';
+import { loyalty } from './loyalty.ts';
 import { operations } from './operations.ts';
 import { promotions } from './promotions.ts';
 import { systems } from './systems.ts';
@@ -21,6 +22,7 @@ export const migrations: Migration[] = [
   discovery,
   carts,
   feeds,
+  loyalty,
   operations,
   telemetry,
   risk,
