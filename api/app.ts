@@ -1,3 +1,4 @@
+import type Router from '@koa/router';
 import Koa from 'koa';
 import { Carts } from '../src/carts/carts.ts';
 import { HttpError } from '../src/http/http-error.ts';
@@ -11,7 +12,7 @@ import { codecRouter } from './codec-server.ts';
 import type { Api, ApiOptions } from './context.ts';
 import { flatError, writingErrors } from './errors.ts';
 import { healthRouter } from './health.ts';
-import { shoppingRouter } from './mcp/shopping.ts';
+import { shoppingEndpoint, shoppingRouter } from './mcp/shopping.ts';
 import { pagesRouter } from './pages/router.ts';
 import { acpMcpRouter } from './mcp/acp.ts';
 import { payPalEventsRouter } from './paypal-events.ts';
@@ -21,6 +22,9 @@ import { loggingRequests } from './request-log.ts';
 import { observingRequests } from './request-telemetry.ts';
 import { Settlements } from './settlements.ts';
 import { ucpRouter } from './ucp/routes.ts';
+import { devHostRouter } from './widget/dev-host.ts';
+import { widgetExtension } from './widget/extension.ts';
+import { takingKeyFromUrl } from './widget/key-in-url.ts';
 
 export function createApp(options: ApiOptions): Koa {
   const api: Api = {
@@ -30,22 +34,25 @@ export function createApp(options: ApiOptions): Koa {
     rates: new Rates(options.shop.limits),
     settlements: new Settlements(options, options.client),
   };
-  const routers = [
+  const shopping = shoppingEndpoint(api, widgetExtension(api));
+  const forBuyers = [shoppingRouter(shopping), pagesRouter(api)];
+  const forOthers = (): Router[] => [
     acpRouter(api),
     acpMcpRouter(api),
     ucpRouter(api),
-    shoppingRouter(api),
+    ...(api.widgetHostAgent ? [devHostRouter(api, shopping, api.widgetHostAgent)] : []),
     adminRouter(api),
-    pagesRouter(api),
     providerEventsRouter(api),
     payPalEventsRouter(api),
     recommendationsRouter(api),
     codecRouter(api),
     healthRouter(api),
   ];
+  const routers = api.isTunnel ? forBuyers : [...forBuyers, ...forOthers()];
 
   const app = new Koa();
   app.on('error', (err: unknown) => api.log.warn({ err }, 'connection failed'));
+  app.use(takingKeyFromUrl(api.shop));
   if (isTracing() || isMeasuring()) app.use(observingRequests());
   app.use(loggingRequests(api.log));
   app.use(writingErrors(flatError));

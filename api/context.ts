@@ -15,6 +15,10 @@ export interface ApiOptions extends Services {
   temporalUiUrl?: string;
   /** Under `dev`, a secret path on which the Web UI, which has no sign-in there, can decode payloads. */
   codecToken?: string;
+  /** Under `dev`, the agent that the widget's local host page shops as. */
+  widgetHostAgent?: string;
+  /** Serves only the shopping tools, with their widget, and the buyer's pages. */
+  isTunnel?: boolean;
   /** Under `dev`, the agent that the risk simulator buys as. */
   devBuyer?: AcpBuyer;
 }

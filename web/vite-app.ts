@@ -18,3 +18,15 @@ export function webApp(name: string, own: UserConfig = {}): UserConfig {
   };
   return mergeConfig(shared, own);
 }
+
+/** An app with no index.html, built into one app.js and one app.css for the server to put in a page. */
+export function singleFile(name: string, entry: string): UserConfig {
+  const output = { entryFileNames: 'app.js', assetFileNames: 'app[extname]', inlineDynamicImports: true };
+  return webApp(name, {
+    build: {
+      cssCodeSplit: false,
+      modulePreload: false,
+      rollupOptions: { input: resolve(import.meta.dirname, name, entry), output, treeshake: false },
+    },
+  });
+}

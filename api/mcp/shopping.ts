@@ -15,21 +15,23 @@ export interface ShoppingExtension {
   tools?: McpTool<ShopperSession>[];
   /** A tool's `_meta` in `tools/list`, by its name. */
   metaOf?(toolName: string): Record<string, unknown> | undefined;
-  /** Registers resources. */
-  extend?: McpEndpoint<ShopperSession>['extend'];
+  resources?: McpEndpoint<ShopperSession>['resources'];
 }
 
-export function shoppingRouter(api: Api, extension: ShoppingExtension = {}): Router {
+export function shoppingRouter(endpoint: McpEndpoint<ShopperSession>): Router {
+  return new Router().all('/mcp', mcpEndpoint(endpoint));
+}
+
+export function shoppingEndpoint(api: Api, extension: ShoppingExtension): McpEndpoint<ShopperSession> {
   const tools = [...shoppingTools.map((tool) => asMcpTool(api, tool)), ...(extension.tools ?? [])];
-  const endpoint = mcpEndpoint<ShopperSession>({
+  return {
     name: api.shop.name,
     instructions: `Search, choose a variant, fill the cart, then call checkout: the buyer pays at the link that it shows them. Amounts are in major units. ${FENCE_RULE}`,
     publicUrl: api.shop.publicUrl,
     admit: (ctx) => admitShopper(api, ctx),
     tools: tools.map((tool) => ({ ...tool, _meta: extension.metaOf?.(tool.name) ?? tool._meta })),
-    extend: extension.extend,
-  });
-  return new Router().all('/mcp', endpoint);
+    resources: extension.resources,
+  };
 }
 
 export function asMcpTool(api: Api, tool: ShoppingTool): McpTool<ShopperSession> {

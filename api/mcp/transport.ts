@@ -4,7 +4,7 @@ import { readJson } from '../../src/http/body.ts';
 import { HttpError } from '../../src/http/http-error.ts';
 import { asHttpError, setErrorStatus } from '../errors.ts';
 import { RPC, RpcError } from '../json-rpc.ts';
-import type { McpServer } from './sdk.ts';
+import type { McpResources, McpServer } from './sdk.ts';
 
 /** A tool as `tools/list` shows it. `call` gets its arguments unchecked, and the request's `_meta`. */
 export interface McpTool<Caller> extends Tool {
@@ -19,9 +19,10 @@ export interface McpEndpoint<Caller> {
   /** Runs before every message, `initialize` included. Throw an `HttpError` to refuse it. */
   admit(ctx: Context): Caller | Promise<Caller>;
   tools: McpTool<Caller>[];
+  resources?: McpResources;
   /** Writes a thrown `HttpError` in a protocol's own form. An `RpcError` is sent as it is. */
   errorOf?(error: HttpError): RpcError;
-  /** Adds what the tools do not cover, such as resources. Wrap each handler's work in `guarded`. */
+  /** Adds what the tools do not cover. Wrap each handler's work in `guarded`. */
   extend?(server: McpServer, caller: Caller, guarded: Guard): void;
 }
 

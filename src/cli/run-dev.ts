@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import getPort from 'get-port';
 import { createApp } from '../../api/app.ts';
 import { PROVIDER_EVENTS_PATH } from '../../api/provider-events.ts';
+import { DEV_HOST_PATH } from '../../api/widget/dev-host.ts';
 import { startWorker } from '../../worker/worker.ts';
 import { describeReport } from '../catalog/import/describe-report.ts';
 import { AcpBuyer } from '../client/acp-buyer.ts';
@@ -16,7 +17,7 @@ import {
   temporalDatabaseFile,
   writeDevInfo,
 } from '../dev/data-folder.ts';
-import { addDevAgent, importIfChanged } from '../dev/seed.ts';
+import { addDevAgent, DEV_AGENT_ID, importIfChanged } from '../dev/seed.ts';
 import { temporalBinary } from '../dev/temporal-binary.ts';
 import { startTemporalServer } from '../dev/temporal-server.ts';
 import { UserError } from '../errors.ts';
@@ -32,6 +33,7 @@ export interface DevFlags {
   shop: string;
   data: string;
   port: number;
+  tunnel?: string;
 }
 
 export async function runDev(flags: DevFlags): Promise<void> {
@@ -48,6 +50,10 @@ export async function runDev(flags: DevFlags): Promise<void> {
   const binary = await temporalBinary(console.log);
 
   const pspListener = await listen(await portNear(Math.min(flags.port + 1, 65535)));
+  // A tunnel is set up for one port, so that port is never swapped for a free one.
+  const tunnelListener = flags.tunnel
+    ? await listen(flags.port && Math.min(flags.port + 2, 65535))
+    : undefined;
   const [temporalPort, uiPort] = [await portNear(7233), await portNear(8233)];
   const info: DevInfo = {
     url: apiListener.url,
@@ -55,15 +61,17 @@ export async function runDev(flags: DevFlags): Promise<void> {
     temporalAddress: `127.0.0.1:${temporalPort}`,
     temporalUiUrl: `http://127.0.0.1:${uiPort}`,
     shop: resolve(flags.shop),
+    tunnelTarget: tunnelListener?.url,
     ...keys,
   };
 
   const logFile = join(dataFolder, 'evertill.log');
   const log = createLogger(logFile);
-  const shop = { ...config, publicUrl: config.publicUrl ?? info.url };
+  const shop = { ...config, publicUrl: flags.tunnel ?? config.publicUrl ?? info.url };
   const environment = devEnvironment({ secret, encryptionKeys, ...keys }, info);
   const mailFolder = join(dataFolder, 'mail');
-  const assembly = await assemble({ shop, environment, dataFolder, log, allowLoopback: true, mailFolder });
+  const allowLoopback = !flags.tunnel;
+  const assembly = await assemble({ shop, environment, dataFolder, log, allowLoopback, mailFolder });
   await addDevAgent(assembly.database, keys.agentKey);
   const imported = shop.catalog && (await importIfChanged(assembly.database, shop.catalog));
   if (imported) console.log(describeReport(imported));
@@ -88,15 +96,22 @@ export async function runDev(flags: DevFlags): Promise<void> {
   });
   pspListener.serve(psp.app);
   const worker = await startWorker(assembly, assembly.client, assembly.temporal);
-  apiListener.serve(createApp({ ...assembly, codecToken, devBuyer: new AcpBuyer(info) }));
+  apiListener.serve(
+    createApp({ ...assembly, codecToken, widgetHostAgent: DEV_AGENT_ID, devBuyer: new AcpBuyer(info) }),
+  );
+  tunnelListener?.serve(createApp({ ...assembly, isTunnel: true }));
 
   assembly.recommender.start();
   const stopping = stopRequested();
   await writeDevInfo(dataFolder, info);
+  const tunnelLine = tunnelListener
+    ? `\n  Tunnel           point ${flags.tunnel} at ${tunnelListener.url}`
+    : '';
   console.log(`
 ${shop.name} is ready.
 
   API              ${info.url}
+  Shop widget      ${info.url}${DEV_HOST_PATH}${tunnelLine}
   Temporal Web UI  ${info.temporalUiUrl}
   Sandbox PSP      ${info.pspUrl}
   Keys             ${devInfoFile(dataFolder)}
@@ -114,7 +129,7 @@ Ctrl-C stops everything.`);
   await Promise.race([stopping, worker.finished, temporalDied]);
 
   // Ctrl-C has reached Temporal too, so work in flight may be unable to finish. It resumes on the next start.
-  await stopWithin(1500, () => Promise.all([apiListener.close(), worker.stop()]));
+  await stopWithin(1500, () => Promise.all([apiListener.close(), tunnelListener?.close(), worker.stop()]));
   await Promise.all([psp.close(), temporal.stop()]);
   await assembly.close();
   lock.release();

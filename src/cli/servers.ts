@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { dataOption, integerBetween, shopOption } from './options.ts';
 import type { DevFlags } from './run-dev.ts';
 import type { ServeFlags } from './run-serve.ts';
@@ -14,10 +14,21 @@ export function devCommand(): Command {
     .addOption(shopOption().default(DEMO_SHOP, 'the demo shop'))
     .addOption(dataOption())
     .option('--port <n>', "the API's port; 0 picks free ports for everything", integerBetween(0, 65535), 4100)
+    .option(
+      '--tunnel <url>',
+      "a tunnel's https address; opens a second port for it, with only /mcp and the buyer's pages",
+      httpsOrigin,
+    )
     .action(async (flags: DevFlags) => {
       await (await import('./run-dev.ts')).runDev(flags);
       process.exit();
     });
+}
+
+function httpsOrigin(text: string): string {
+  const url = URL.parse(text);
+  if (url?.protocol === 'https:' && url.href === `${url.origin}/`) return url.origin;
+  throw new InvalidArgumentError('Write an https address with no path, such as https://demo.tunnel.example.');
 }
 
 export function serveCommand(): Command {

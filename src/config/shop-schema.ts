@@ -15,6 +15,7 @@ import { systemsSchema } from '../systems/settings.ts';
 import { recoverySchema } from '../recovery/settings.ts';
 import { riskSchema } from '../risk/settings.ts';
 import { storefrontSchema } from '../storefront/settings.ts';
+import { widgetSchema } from '../widget/settings.ts';
 import { duration, webUrl } from './fields.ts';
 import { country, discountsSchema, type PricingRules, shippingSchema, taxSchema } from './pricing-schema.ts';
 
@@ -58,6 +59,7 @@ const settings = z.strictObject({
     .prefault({}),
   feeds: feedsSchema,
   loyalty: loyaltySchema,
+  widget: widgetSchema,
   webhooks: z
     .strictObject({
       url: webUrl.optional(),

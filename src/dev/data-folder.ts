@@ -25,6 +25,8 @@ export interface DevInfo extends Omit<DevSecrets, 'secret' | 'encryptionKeys'> {
   temporalAddress: string;
   temporalUiUrl: string;
   shop: string;
+  /** With --tunnel, the local address to point the tunnel at. */
+  tunnelTarget?: string;
 }
 
 export function temporalDatabaseFile(folder: string): string {

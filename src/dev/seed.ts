@@ -9,7 +9,7 @@ import type { Database } from '../db/database.ts';
 import { readSetting, writeSetting } from '../db/settings-store.ts';
 import { messageOf, UserError } from '../errors.ts';
 
-const DEV_AGENT_ID = 'agt_dev';
+export const DEV_AGENT_ID = 'agt_dev';
 const CATALOG_DIGEST = 'shop_catalog_digest';
 
 export function addDevAgent(database: Database, key: string): Promise<void> {

@@ -52,6 +52,13 @@ export async function markClicked(
   return rows.length > 0;
 }
 
+/** For an occasion whose checkout opens after its clicks. A later checkout takes over those that led to no order. */
+export async function creditClicks(sql: Sql, occasionId: string, checkoutId: string): Promise<void> {
+  await sql`
+    UPDATE impressions SET checkout_id = ${checkoutId} WHERE occasion_id = ${occasionId} AND clicked = 1
+      AND NOT EXISTS (SELECT 1 FROM orders WHERE orders.checkout_id = impressions.checkout_id)`;
+}
+
 export async function deleteImpressionsBefore(sql: Sql, time: number): Promise<void> {
   await sql`
     DELETE FROM impressions WHERE (occasion_id, listing_id) IN (

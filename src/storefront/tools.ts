@@ -231,12 +231,7 @@ const checkout = shoppingTool({
   output: { ...cartOutput, next: z.string() },
   effect: 'idempotent_write',
   async run(_input, backend, context) {
-    const cart = await filledCart(backend, context.session);
-    if (cart.problems.length > 0)
-      throw new MissingStep(
-        'The cart has problems, which get_cart lists.',
-        'update_cart_item or remove_from_cart',
-      );
+    const cart = await cartToCheckOut(backend, context.session);
     context.handOff(await context.services.storefront.handoffs(context.session, cart));
     return {
       cart,
@@ -275,6 +270,19 @@ async function spelled({ services, session }: ShoppingContext, id: string): Prom
 async function filledCart(backend: StorefrontBackend, session: ShopperSession): Promise<records.CartRecord> {
   const cart = await backend.getCart(session);
   if (cart.lines.length === 0) throw new MissingStep('The cart is empty.', 'add_to_cart');
+  return cart;
+}
+
+export async function cartToCheckOut(
+  backend: StorefrontBackend,
+  session: ShopperSession,
+): Promise<records.CartRecord> {
+  const cart = await filledCart(backend, session);
+  if (cart.problems.length > 0)
+    throw new MissingStep(
+      'The cart has problems, which get_cart lists.',
+      'update_cart_item or remove_from_cart',
+    );
   return cart;
 }
 

@@ -1,0 +1,3 @@
+import { singleFile } from '../vite-app.ts';
+
+export default singleFile('widget', 'main.tsx');
