@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { ToolRefusal } from '../../src/agents/tools/tool.ts';
+import { HttpError } from '../../src/http/http-error.ts';
 import { findOrder } from '../../src/orders/order-store.ts';
 import { creditClicks } from '../../src/recommendations/funnel-store.ts';
+import { NotOffered } from '../../src/storefront/backend.ts';
 import { SessionCarts } from '../../src/storefront/session-carts.ts';
 import { cartToCheckOut, type ShoppingTool, shoppingTool } from '../../src/storefront/tools.ts';
 import { progressOf, progressSchema } from '../../src/widget/progress.ts';
@@ -12,7 +14,7 @@ const id = z.string().min(1).max(500);
 
 /** The tools that only the widget calls. None of them takes a payment. */
 export function widgetTools(api: Api): ShoppingTool[] {
-  const { storefront, checkouts, database, suggestionTracking } = api;
+  const { storefront, provider, checkouts, database, suggestionTracking } = api;
   const sessionCarts = new SessionCarts(api);
 
   const startCheckout = shoppingTool({
@@ -30,7 +32,13 @@ export function widgetTools(api: Api): ShoppingTool[] {
         context.handOff(handoffs);
         return {};
       }
-      const result = await checkOutCart(api, await storefront.cartToPay(session, cart));
+      if (!provider.openCardPage) throw new NotOffered('card payment from this chat');
+      const result = await checkOutCart(api, await storefront.cartToPay(session, cart)).catch(
+        (error: unknown) => {
+          // Paused sales and a reached limit are for the buyer to read, and no fault of the tool.
+          throw error instanceof HttpError ? new ToolRefusal(error.message) : error;
+        },
+      );
       if (result.kind === 'refused') throw new ToolRefusal(result.refusal.text);
       if (!('checkout' in result)) throw new ToolRefusal('The checkout did not open. Try again.');
       const { id: checkoutId, continueUrl } = result.checkout;

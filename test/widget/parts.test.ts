@@ -29,7 +29,9 @@ describe('points', () => {
     ['USD', undefined, 0],
   ])('in %s, customer %s earns %d for the goods after discounts', (currency, customerId, points) => {
     const lines = [{ subtotal: 4999, promotion: 1000, discountShare: 200 }];
-    expect(pointsFor({ origin: { customerId }, quote: { currency, lines } }, { pointsPerUnit: 10 })).toBe(points);
+    expect(pointsFor({ origin: { customerId }, quote: { currency, lines } }, { pointsPerUnit: 10 })).toBe(
+      points,
+    );
   });
 
   test.each([
@@ -47,7 +49,9 @@ describe('points', () => {
     const parts = fc.array(fc.integer({ min: 1, max: 1e9 }), { minLength: 1 });
     const property = fc.property(parts, fc.integer({ min: 1, max: 1e12 }), (refunds, points) => {
       const total = refunds.reduce((a, b) => a + b);
-      const held = [0, ...refunds].map((_, count) => pointsHeld(orderOf({ total, points, refunds: refunds.slice(0, count) })));
+      const held = [0, ...refunds].map((_, count) =>
+        pointsHeld(orderOf({ total, points, refunds: refunds.slice(0, count) })),
+      );
       expect(held).toEqual(held.toSorted((a, b) => b - a));
       expect([held[0], held.at(-1)]).toEqual([points, 0]);
     });
@@ -60,7 +64,10 @@ describe('progress', () => {
     [{ payment: 'capturing' }, { stage: 'ordered', points: 0, pending_points: 400, is_moving: true }],
     [{ payment: 'capture_failed' }, { stage: 'held', points: 0, pending_points: 0 }],
     [{ payment: 'authorized', status: 'held' }, { stage: 'held' }],
-    [{ payment: 'voided', status: 'canceled' }, { stage: 'ended', pending_points: 0 }],
+    [
+      { payment: 'voided', status: 'canceled' },
+      { stage: 'ended', pending_points: 0 },
+    ],
   ])('of an order with %j is %j', (changes, progress) => {
     const order = orderOf(changes);
     expect(progressOf(order.checkout, order)).toMatchObject(progress);
@@ -77,8 +84,14 @@ describe('progress', () => {
 
 test('choosing from the top down reaches every variant of a sparse family, from any other', () => {
   const value = fc.constantFrom('a', 'b', 'c');
-  const row = fc.record({ option_values: fc.record({ color: value, size: value, fit: value }), in_stock: fc.boolean() });
-  const family = fc.uniqueArray(row, { minLength: 1, selector: (each) => JSON.stringify(each.option_values) });
+  const row = fc.record({
+    option_values: fc.record({ color: value, size: value, fit: value }),
+    in_stock: fc.boolean(),
+  });
+  const family = fc.uniqueArray(row, {
+    minLength: 1,
+    selector: (each) => JSON.stringify(each.option_values),
+  });
   const property = fc.property(family, fc.nat(), (variants, start) => {
     for (const wanted of variants) {
       let chosen = variants[start % variants.length];
@@ -114,6 +127,11 @@ describe('settings', () => {
   test("neither the shop's name nor the script can close an element", () => {
     const shop = { name: '"></title><b>', widget: widgetSchema.parse({}), loyalty: {} };
     const document = widgetDocument(shop, { script: '"<!--<script></script>"', style: '' }, 'openai');
-    expect(document.match(/<\/?(script|title|b)\b|<!--/g)).toEqual(['<title', '</title', '<script', '</script']);
+    expect(document.match(/<\/?(script|title|b)\b|<!--/g)).toEqual([
+      '<title',
+      '</title',
+      '<script',
+      '</script',
+    ]);
   });
 });

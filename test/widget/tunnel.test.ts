@@ -54,11 +54,19 @@ test.each([
 
 test('no guard is relaxed: a key is needed, and a webhook may not name loopback', async () => {
   await expect(ToolClient.connect(`${info.tunnelTarget}/mcp`, 'unknown')).rejects.toThrow(/not known/);
-  await expect(ToolClient.connect(`${info.tunnelTarget}/mcp/key/unknown`, 'none')).rejects.toThrow(/not known/);
+  await expect(ToolClient.connect(`${info.tunnelTarget}/mcp/key/unknown`, 'none')).rejects.toThrow(
+    /not known/,
+  );
   await expect(shop.addAgent({ webhook_url: `${info.url}/hook` })).rejects.toThrow(/HTTPS/);
 });
 
 test('an address that is not an https origin is refused', async () => {
-  const { code, stderr } = await evertill(['dev', '--data', join(folder, 'unused'), '--tunnel', 'http://demo.tunnel.example']);
+  const { code, stderr } = await evertill([
+    'dev',
+    '--data',
+    join(folder, 'unused'),
+    '--tunnel',
+    'http://demo.tunnel.example',
+  ]);
   expect([code, stderr]).toEqual([1, expect.stringContaining('Write an https address')]);
 });

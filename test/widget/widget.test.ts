@@ -1,4 +1,4 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from '@jest/globals';
 import axe from 'axe-core';
@@ -206,6 +206,31 @@ describe('in a browser', () => {
     expect(fetched.filter((path) => ['/injected', '/called'].includes(path))).toEqual([]);
   });
 
+  test('a family too large for one answer is bought part by part, and a recommendation opens on its variant', async () => {
+    const rows = Array.from(
+      { length: 320 },
+      (_, at) => `boot,Trail Boot,Color,Shade ${at % 8},Size,EU ${Math.floor(at / 8)},BOOT-${at},${50 + at}`,
+    );
+    const head =
+      'Handle,Title,Option1 Name,Option1 Value,Option2 Name,Option2 Value,Variant SKU,Variant Price';
+    const file = join(shop.folder, 'boots.csv');
+    await writeFile(file, [head, ...rows].join('\n'));
+    await shop.run('catalog', 'import', file, '--shop', join(shop.folder, 'shop'));
+
+    const { widget } = await openChat({ query: 'boot' });
+    for (const name of ['Choose Trail Boot', 'Color: Shade 7', 'EU 39', 'Add to cart', 'View cart'])
+      await press(widget, name);
+    await reads(widget, '$369.00 each');
+    await press(widget, /^Remove Trail Boot/);
+    await reads(widget, 'Your cart is empty');
+
+    await widget.getByRole('searchbox').fill('striped');
+    await widget.getByRole('searchbox').press('Enter');
+    for (const name of ['Choose Striped T-Shirt', 'L', 'Add to cart', 'View cart', /^Pocket T-Shirt - L/])
+      await press(widget, name);
+    await widget.getByRole('button', { name: 'L', exact: true, pressed: true }).waitFor();
+  });
+
   test.each(['openai', 'mcp-apps'])('over %s, messages from a foreign origin are ignored', async (bridge) => {
     const foreign = await (await browser.newContext()).newPage();
     await foreign.goto(otherSite.url);
@@ -292,6 +317,16 @@ describe('over MCP', () => {
       points: 0,
     });
     expect(await other.refusal('get_checkout_progress', { checkout_id })).toMatch(/no such checkout/);
+  });
+
+  test('paused sales are told to the buyer', async () => {
+    const buyer = await connect();
+    await buyer.add('mug');
+    await shop.admin.send('PUT', '/pauses/shop', {});
+    const words = await buyer
+      .refusal('start_checkout')
+      .finally(() => shop.admin.send('DELETE', '/pauses/shop'));
+    expect(words).toMatch(/paused/);
   });
 
   test('a recommendation that is opened and bought counts as a click and a purchase', async () => {

@@ -41,7 +41,7 @@ function contentOf(view: View): ReactNode {
     case 'search':
       return <Results question={view.question} />;
     case 'product':
-      return <Product id={view.id} />;
+      return <Product id={view.id} variantId={view.variantId} />;
     case 'cart':
       return <Cart />;
     case 'payment':

@@ -4,7 +4,7 @@ import type { Fields } from './hosts/host.ts';
 
 export type View =
   | { name: 'search'; question: Fields }
-  | { name: 'product'; id: string }
+  | { name: 'product'; id: string; variantId?: string }
   | { name: 'cart' }
   | { name: 'payment'; checkoutId?: string; handoffs: Handoff[] };
 

@@ -19,7 +19,7 @@ export function Carousel({ productIds }: { productIds: string[] }): ReactNode {
 
   function open({ product_id, variant_of }: Recommendation): void {
     shop.call('note_recommendation_click', { product_id }).catch(console.warn);
-    go({ name: 'product', id: variant_of ?? product_id });
+    go({ name: 'product', id: variant_of ?? product_id, variantId: product_id });
   }
 
   return (

@@ -10,15 +10,19 @@ import { Carousel } from './carousel.tsx';
 import { Alert, Unanswered } from './notices.tsx';
 import { Picture } from './picture.tsx';
 
-export function Product({ id }: { id: string }): ReactNode {
+export function Product({ id, variantId }: { id: string; variantId?: string }): ReactNode {
   const details = useTool('get_product_details', { product_id: id });
-  return details.data ? <Details product={details.data.product} /> : <Unanswered query={details} />;
+  return details.data ? (
+    <Details product={details.data.product} variantId={variantId} />
+  ) : (
+    <Unanswered query={details} />
+  );
 }
 
-function Details({ product }: { product: FittedDetails }): ReactNode {
+function Details({ product, variantId }: { product: FittedDetails; variantId?: string }): ReactNode {
   const { title, brand, variants = [], parts, disclosure } = product;
   const change = useCartChange();
-  const [chosenId, setChosenId] = useState<string>();
+  const [chosenId, setChosenId] = useState(variantId);
   const variant =
     variants.find((each) => each.product_id === chosenId) ??
     variants.find((each) => each.in_stock) ??
