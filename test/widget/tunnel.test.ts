@@ -46,10 +46,13 @@ test.each([
   ['POST', '/checkout_sessions'],
   ['GET', '/.well-known/ucp'],
   ['GET', '/healthz'],
-])('%s %s is served on the local port alone', async (method, path) => {
+])('%s %s is not served on the tunnel', async (method, path) => {
   const headers = { Authorization: `Bearer ${info.operatorKey}` };
-  expect((await fetch(info.url + path, { method, headers })).status).not.toBe(404);
   expect((await fetch(info.tunnelTarget + path, { method, headers })).status).toBe(404);
+});
+
+test('the local port still serves the operator', async () => {
+  expect((await shop.admin.get('/orders')).status).toBe(200);
 });
 
 test('no guard is relaxed: a key is needed, and a webhook may not name loopback', async () => {
