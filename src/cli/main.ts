@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { UserError } from '../errors.ts';
+import { backupCommand, restoreCommand, resumeCommand } from './backup.ts';
 import { buyCommand } from './buy.ts';
 import { catalogCommand } from './catalog.ts';
 import { checkCommand } from './check.ts';
@@ -34,6 +35,9 @@ program.addCommand(competitorsCommand());
 program.addCommand(explainCommand());
 program.addCommand(replayCommand());
 program.addCommand(reconcileCommand());
+program.addCommand(backupCommand());
+program.addCommand(restoreCommand());
+program.addCommand(resumeCommand());
 program.addCommand(keysCommand());
 program.addCommand(feedCommand());
 program.addCommand(checkCommand());

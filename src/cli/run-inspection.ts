@@ -1,5 +1,4 @@
 import { writeFile } from 'node:fs/promises';
-import type { Client } from '@temporalio/client';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { pino } from 'pino';
 import { Replayer } from '../../worker/replayer.ts';
@@ -19,9 +18,9 @@ import { chooseProvider } from '../payments/choose-provider.ts';
 import { OutcomeUnknown } from '../payments/provider.ts';
 import { reconcile } from '../payments/reconcile.ts';
 import { generateEncryptionKey, parseKeyRing } from '../secrets/encryption-keys.ts';
-import { createClient, requireTemporal, temporalTargetOf } from '../temporal/client.ts';
 import { EncryptionCodec } from '../temporal/codec.ts';
 import { type DeploymentFlags, findEncryptionKeys, openDeployment, withDatabase } from './deployment.ts';
+import { withTemporal } from './with-temporal.ts';
 
 export interface ExplainFlags extends DeploymentFlags {
   json?: boolean;
@@ -125,20 +124,4 @@ export async function runReconcile(flags: ReconcileFlags): Promise<void> {
   ];
   console.log(flags.json ? JSON.stringify(report, null, 2) : lines.join('\n'));
   process.exitCode = differences.length > 0 ? 1 : 0;
-}
-
-async function withTemporal(
-  flags: DeploymentFlags,
-  work: (client: Client, codec: EncryptionCodec) => Promise<void>,
-): Promise<void> {
-  const { environment } = await openDeployment(flags);
-  const codec = new EncryptionCodec(parseKeyRing(environment.EVERTILL_ENCRYPTION_KEYS));
-  const target = temporalTargetOf(environment);
-  const client = createClient(target, codec);
-  try {
-    await requireTemporal(client, target);
-    await work(client, codec);
-  } finally {
-    await client.connection.close();
-  }
 }

@@ -49,12 +49,16 @@ export async function migrate(source: DataSource, begin: string): Promise<void> 
 
 async function isUpToDate({ migrations }: DataSource, executor: MigrationExecutor): Promise<boolean> {
   const applied = await executor.getExecutedMigrations();
-  const unknown = applied.find(({ name }) => !migrations.some((known) => known.name === name));
+  refuseNewer(applied, migrations);
+  return applied.length === migrations.length;
+}
+
+export function refuseNewer(applied: { name: string }[], known: MigrationInterface[]): void {
+  const unknown = applied.find(({ name }) => !known.some((each) => each.name === name));
   if (unknown) {
     throw new UserError(
       `The database is newer than this Evertill, which does not know its migration ${unknown.name}. ` +
         'Upgrade Evertill, or restore a backup from before that migration.',
     );
   }
-  return applied.length === migrations.length;
 }

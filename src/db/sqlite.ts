@@ -1,6 +1,7 @@
 import { Mutex } from 'async-mutex';
 import type BetterSqlite3 from 'better-sqlite3';
 import { DataSource } from 'typeorm';
+import { messageOf, UserError } from '../errors.ts';
 import { type Database, type Migration, tagFor } from './database.ts';
 import { migrate } from './migration.ts';
 
@@ -44,5 +45,9 @@ function connect(file: string, migrations: Migration[]): Promise<DataSource> {
     enableWAL: true,
     prepareDatabase: (sqlite: BetterSqlite3.Database) => void sqlite.pragma('synchronous = FULL'),
     migrations,
-  }).initialize();
+  })
+    .initialize()
+    .catch((error: unknown) => {
+      throw new UserError(`Cannot open ${file}: ${messageOf(error)}`);
+    });
 }
