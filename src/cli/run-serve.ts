@@ -10,7 +10,9 @@ import { registerSearchAttributes, requireTemporal } from '../temporal/client.ts
 import { assemble } from './assemble.ts';
 import { stopRequested, stopWithin } from './shutdown.ts';
 
-const DRAIN_MS = 25_000;
+/** Together under 25 seconds, and so under the 30 that platforms allow before they kill. */
+const DRAIN_MS = 22_000;
+const CLOSE_MS = 2000;
 
 export interface ServeFlags {
   shop: string;
@@ -24,6 +26,9 @@ export interface ServeFlags {
 export async function runServe({ role, test = false, ...flags }: ServeFlags): Promise<void> {
   const shop = fitToServe(await loadShop(flags.shop), test);
   const environment = parseEnvironment(process.env);
+  // On two machines, each role would quietly get a database of its own.
+  if (role && !test && !environment.DATABASE_URL)
+    throw new UserError('--role needs DATABASE_URL, since the roles must share one database.');
   const log = createLogger();
   const listener = role === 'worker' ? undefined : await listen(flags.port, flags.host);
   const assembly = await assemble({ shop, environment, dataFolder: flags.data, log, allowLoopback: test });
@@ -46,7 +51,7 @@ export async function runServe({ role, test = false, ...flags }: ServeFlags): Pr
     await listener?.close();
     await worker?.stop();
   });
-  await assembly.close();
+  await stopWithin(CLOSE_MS, () => assembly.close());
 }
 
 export function fitToServe({ publicUrl, ...config }: ShopConfig, isTest: boolean): Shop {

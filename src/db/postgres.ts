@@ -9,8 +9,9 @@ const CONNECT_MS = 5000;
 /** For a turn to write: first among this process's transactions, then among all processes. */
 const TURN_MS = 10_000;
 const SILENCE_MS = 8000;
-/** After this, the server is taken to be gone. The longest statement publishes a catalog import. */
-const STATEMENT_MS = 60_000;
+/** After these, the server is taken to be gone. The longest write publishes a catalog import. */
+const READ_MS = 15_000;
+const WRITE_MS = 60_000;
 
 /** "evertill" in ASCII. Advisory locks belong to one database, so shops on one server do not wait for each other. */
 const WRITE_LOCK = 0x6576657274696c6cn;
@@ -46,8 +47,8 @@ export function connectionTo(url: string): pg.PoolConfig {
 
 /** Connects on first use, and again by itself after an outage. */
 export function connectPostgres(url: string): Database {
-  const readers = poolOf(url, READERS);
-  const writers = poolOf(url, 1);
+  const readers = poolOf(url, READERS, READ_MS);
+  const writers = poolOf(url, 1, WRITE_MS);
   const turns = new Mutex();
   const oneAtATime = withTimeout(turns, TURN_MS, new PostgresFailure('no turn to write came in time'));
 
@@ -88,8 +89,8 @@ async function transact<Result>(pool: pg.Pool, work: (sql: Sql) => Promise<Resul
   }
 }
 
-function poolOf(url: string, max: number): pg.Pool {
-  const pool = new pg.Pool({ ...connectionTo(url), max, query_timeout: STATEMENT_MS, types: asInSqlite() });
+function poolOf(url: string, max: number, statementMs: number): pg.Pool {
+  const pool = new pg.Pool({ ...connectionTo(url), max, query_timeout: statementMs, types: asInSqlite() });
   // The pool drops a connection that breaks, and a query on it fails. Unheard, the event would end the process.
   const ignore = (): void => undefined;
   return pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));

@@ -89,7 +89,8 @@ export function writeDevInfo(folder: string, info: DevInfo): Promise<void> {
 /** What `serve` reads from variables, `dev` keeps in its data folder. A variable still supplies what the folder lacks. */
 export function devEnvironment(secrets: DevSecrets, urls?: Omit<DevInfo, keyof DevSecrets>): Environment {
   return parseEnvironment({
-    ...process.env,
+    // These describe an external Temporal.
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('TEMPORAL_'))),
     EVERTILL_SECRET: secrets.secret,
     EVERTILL_ENCRYPTION_KEYS: secrets.encryptionKeys,
     EVERTILL_OPERATOR_KEY: secrets.operatorKey,
@@ -98,9 +99,6 @@ export function devEnvironment(secrets: DevSecrets, urls?: Omit<DevInfo, keyof D
     EVERTILL_SANDBOX_URL: urls?.pspUrl,
     TEMPORAL_ADDRESS: urls?.temporalAddress,
     TEMPORAL_UI_URL: urls?.temporalUiUrl,
-    TEMPORAL_NAMESPACE: undefined,
-    TEMPORAL_API_KEY: undefined,
-    TEMPORAL_TLS: undefined,
   });
 }
 

@@ -1,4 +1,10 @@
-import { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } from '@temporalio/client';
+import {
+  Client,
+  Connection,
+  defaultGrpcRetryOptions,
+  makeGrpcRetryInterceptor,
+  type TLSConfig,
+} from '@temporalio/client';
 import proto from '@temporalio/proto';
 import type { Environment } from '../config/environment.ts';
 import { messageOf, UserError } from '../errors.ts';
@@ -6,17 +12,18 @@ import { isTracing } from '../telemetry/spans.ts';
 import { workflowSpans } from '../telemetry/temporal-spans.ts';
 import { type EncryptionCodec, encrypting } from './codec.ts';
 import { SEARCH_ATTRIBUTES } from './search-attributes.ts';
+import { tlsOf } from './tls.ts';
 
 export interface TemporalTarget {
   address: string;
   namespace: string;
   apiKey?: string;
-  tls?: boolean;
+  tls?: TLSConfig | boolean;
 }
 
 export function temporalTargetOf(environment: Environment): TemporalTarget {
   const { TEMPORAL_ADDRESS: address, TEMPORAL_NAMESPACE: namespace, TEMPORAL_API_KEY: apiKey } = environment;
-  return { address, namespace, apiKey, tls: environment.TEMPORAL_TLS };
+  return { address, namespace, apiKey, tls: tlsOf(environment) };
 }
 
 /** Connects on first use, and again by itself after an outage. */
