@@ -30,6 +30,10 @@ export const decisionShape = z.object({
   fraud: z.number(),
   ltv: z.int().optional().describe('Absent when unknown'),
   revenue: z.int().optional(),
+  customer: z
+    .object({ orders: z.int(), tier: z.string(), churn: z.number(), conversion_rate: z.number() })
+    .partial()
+    .describe('What is absent is unknown'),
   confidence: z.number(),
   agents: z.array(
     z.object({
@@ -84,6 +88,12 @@ export function decisionView(decision: Decision): z.output<typeof decisionShape>
     fraud: scoreOf('fraud', observations),
     ltv: facts.ltv,
     revenue: facts.revenue,
+    customer: {
+      orders: facts.orders,
+      tier: facts.tier,
+      churn: facts.churn,
+      conversion_rate: facts.conversionRate,
+    },
     confidence: confidenceOf(opinions),
     agents: opinions.map((opinion) => ({
       ...opinion,

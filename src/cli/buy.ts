@@ -8,7 +8,7 @@ export function buyCommand(): Command {
     .description('make one purchase from a running `evertill dev`, as an agent would')
     .argument('[item]', "a product's or variant's id (default: a T-shirt, or the first thing in stock)")
     .option('--quantity <n>', 'how many', integerBetween(1, MAX_QUANTITY), 1)
-    .option('--card <card>', 'approved, declined, 3ds, or a sandbox card number', 'approved')
+    .option('--card <card>', 'approved, declined, 3ds, doubtful, or a sandbox card number', 'approved')
     .option('--country <code>', 'ship to this country')
     .option('--region <code>', 'ship to this state or region')
     .option('--postcode <code>', 'ship to this postal code')

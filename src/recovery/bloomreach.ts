@@ -4,6 +4,8 @@ import type { Delivery } from '../notices/notice.ts';
 import type { BloomreachSettings } from './settings.ts';
 
 const MAX_ANSWER_BYTES = 64 * 1024;
+/** A Bloomreach that hangs can hold this many of the activity slots that payments need too. */
+const MAX_IN_FLIGHT = 16;
 
 /** A `failed` write is tried again, and a `refused` one is not. */
 export type Sending = Delivery | { kind: 'refused'; reason: string };
@@ -17,14 +19,22 @@ export interface CustomerWrite {
 
 /** Writes to Bloomreach Engagement's tracking API. It tries once, and retries are the caller's job. */
 export class Bloomreach {
+  private inFlight = 0;
+
   constructor(
     private readonly outbound: Outbound,
     private readonly settings: BloomreachSettings,
     private readonly key: { id: string; secret: string },
   ) {}
 
+  async write(write: CustomerWrite): Promise<Sending> {
+    if (this.inFlight >= MAX_IN_FLIGHT) return { kind: 'deferred' };
+    this.inFlight++;
+    return this.send(write).finally(() => this.inFlight--);
+  }
+
   /** The event goes last, since it sets off a scenario and a repeat of it may not be dropped. */
-  async write({ email, properties, event, at }: CustomerWrite): Promise<Sending> {
+  private async send({ email, properties, event, at }: CustomerWrite): Promise<Sending> {
     const customer_ids = { [this.settings.idName]: email };
     const timestamp = Math.floor(at / 1000);
     const updated = await this.post('customers', { customer_ids, properties, update_timestamp: timestamp });

@@ -34,7 +34,7 @@ export async function respond(services: Services, job: EventJob, attempt: number
   const sending = await plan.send();
   if (sending.kind === 'delivered') return end('handled', plan.done, true);
 
-  const reason = sending.kind === 'deferred' ? 'The mail server is busy' : sending.reason;
+  const reason = sending.kind === 'deferred' ? 'Too many messages are on their way' : sending.reason;
   const { retryFor, firstRetryAfter } = shop.recovery;
   if (sending.kind === 'refused' || Date.now() > event.at + job.waitMs + retryFor)
     return end('failed', reason);

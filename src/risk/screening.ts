@@ -13,6 +13,7 @@ import { inMajorUnits, scaleOf } from './scale.ts';
 import { findDecisions } from './stores/decision-store.ts';
 import { saveEvent } from './stores/event-store.ts';
 import { readMarks } from './stores/mark-store.ts';
+import { readControls } from './stores/policy-store.ts';
 
 // Risk on the purchase path. Each function runs in its local activity's transaction, and calls no other service.
 
@@ -83,6 +84,9 @@ export async function screenCard(
     if (second) await noteStop(sql, services, (decision = second));
   }
 
+  // Under the kill switch this attempt had no decision, and an earlier attempt's must not stop it.
+  if (decision.action === 'ALLOW' || (await readControls(sql, shop, 'checkout')).killSwitch)
+    return { kind: 'cleared', subjects };
   if (decision.action === 'BLOCK') return { kind: 'blocked', reason: `risk says ${decisionText(decision)}` };
   const isDoubtful = decision.action === 'HOLD' || (decision.action === 'STEP_UP_AUTH' && !card?.passed3ds);
   return isDoubtful ? { kind: 'held', subjects, decisionId: decision.id } : { kind: 'cleared', subjects };

@@ -15,7 +15,9 @@ export const riskSchema = z
         projectId: z.string().min(1),
         triggerId: z.string().min(1).optional(),
         ltvProperty: z.string().default('lifetime_value'),
-        churnProperty: z.string().default('churn_risk'),
+        churnPredictionId: z.string().min(1).optional(),
+        /** The arguments of an `execute_analytics` call that gives `conversion_rate`. */
+        analytics: z.record(z.string(), z.json()).optional(),
         cacheFor: duration.prefault('24h'),
         callEvery: duration.prefault('1s'),
         timeout: duration.prefault('5s'),

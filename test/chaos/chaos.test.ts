@@ -16,6 +16,7 @@ test('a short chaos run leaves the books right', async () => {
   const { faults, counts } = await run({});
   expect(faults).toEqual([]);
   expect(counts.orders).toBeGreaterThanOrEqual(SHORT.purchases);
+  expect(Math.min(counts.holdsRejected, counts.holdsLeft)).toBeGreaterThan(0);
 }, 300_000);
 
 test("with the example's hooks failing too, the shop gets each order once", async () => {

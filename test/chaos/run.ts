@@ -9,6 +9,7 @@ import { TRANSPORTS } from '../support/ucp-buyers.ts';
 import { startProfileHost } from '../support/ucp-profiles.ts';
 import { audit, readBooks } from './audit.ts';
 import { acpVisit, definitely, persist, type Visit } from './buyers.ts';
+import { HOLD_SETTINGS, Holds } from './holds.ts';
 import { auditHandOver, startFlakyShop } from './hooks.ts';
 import { Random } from './random.ts';
 import { type Safeguard, startSaboteur } from './sabotage.ts';
@@ -30,6 +31,7 @@ export interface ChaosPlan extends Topology, UpsetPlan {
 }
 
 const SETTINGS = {
+  ...HOLD_SETTINGS,
   checkout: { expiresAfter: '10m', challengeExpiresAfter: '8s', answerWithin: '4s' },
   payments: { timeout: '1s' },
   webhooks: { firstRetryAfter: '200ms', timeout: '2s' },
@@ -75,6 +77,7 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
     await shop.setFaults({ latency_ms: 20, error_rate: plan.errorRate, lost_reply_rate: plan.lostReplyRate });
 
     const visits: Visit[] = [];
+    const holds = new Holds(shop, buyer, visits);
     const refundsAsked = new Map<string, number>();
     const upsets = upsetsOf(plan);
     let [started, purchases, done] = [0, 0, 0];
@@ -84,6 +87,7 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
     async function keepBuying() {
       while (!isOver()) {
         const choices = random.for(started++);
+        if (choices.for('hold').chance(0.15)) await holds.visit(products[1]);
         const visit = choices.chance(0.5)
           ? await acpVisit(buyer, products, choices, visits)
           : await ucpVisit(choices.pick(ucpBuyers), products, choices, visits);
@@ -119,6 +123,7 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
       books = await readBooks(shop, initialStock);
       if (hooks) for (const [id, counts] of books.stock) counts.stock = await hooks.service.stockOf(id);
       faults = audit({ ...books, webhooks: receiver.requests, visits, refundsAsked });
+      faults.push(...holds.audit(books));
       if (hooks) {
         const handOver = await auditHandOver(hooks.service, books.orders);
         faults.push(...handOver.faults);
@@ -137,6 +142,7 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
       orders: books.orders.length,
       ucpOrders: books.orders.filter(({ protocol }) => protocol.startsWith('ucp/')).length,
       payments: books.payments.length,
+      ...holds.counts,
     };
     const hookCounts = hooks && {
       hookCalls: hooks.service.calls.length,

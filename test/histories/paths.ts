@@ -1,5 +1,6 @@
 import { Client, Connection } from '@temporalio/client';
 import { SAMPLE_ADDRESS, SANDBOX_CARDS } from '../../src/client/acp-buyer.ts';
+import { CARDS, lastEventOf, report, Shopper } from '../risk/shopper.ts';
 import type { ModelStandIn } from '../support/model-stand-in.ts';
 import { eventually } from '../support/processes.ts';
 import { startReceiver } from '../support/receiver.ts';
@@ -9,6 +10,7 @@ export const SETTINGS = {
   checkout: { expiresAfter: '8s', challengeExpiresAfter: '2s', answerWithin: '2s' },
   payments: { timeout: '500ms' },
   webhooks: { firstRetryAfter: '200ms' },
+  recovery: { waitAfterDecline: '100ms' },
 };
 
 const checkout = ({ id }: { id: string }) => `checkout-${id}`;
@@ -107,6 +109,23 @@ export const PATHS: Record<string, (shop: DevShop, model: ModelStandIn) => Promi
     await eventually(() => model.requests.length > 0);
     await admin.post(`/runs/${id}/cancel`, {});
     return id;
+  },
+  async 'blocked-after-and-before-authorization'(shop) {
+    const shopper = new Shopper(shop);
+    const session = await shopper.buy(CARDS.fraudulent);
+    await report(shop, { type: 'fraud_detected', email: shopper.email });
+    await shopper.pay(session);
+    await shop.buyer.cancel(session.id);
+    return checkout(session);
+  },
+  async 'held-then-approved'(shop) {
+    const { id, order } = await new Shopper(shop).buy(CARDS.doubtful);
+    await shop.admin.post(`/orders/${order.id}/approve`);
+    return `settlement-${id}`;
+  },
+  async 'recovery-message'(shop) {
+    const shopper = await new Shopper(shop).consent();
+    return `event-${(await lastEventOf(shop, (await shopper.buy(CARDS.declined)).id)).id}`;
   },
   async settlement(shop) {
     const receiver = await startReceiver();

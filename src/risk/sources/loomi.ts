@@ -5,30 +5,38 @@ import { minorDigits } from '../../money/currency.ts';
 import type { Profile } from '../facts.ts';
 import type { LoomiSettings } from '../settings.ts';
 
-/** A look-up that would wait longer than this for its turn is given up. */
-const LONGEST_QUEUE_MS = 15_000;
-const CHURN_LEVELS = { low: 0.3, medium: 0.5, high: 0.8 };
+/** Each look-up holds one of the activity slots that payments need too. */
+const MAX_LOOK_UPS = 8;
 
 const fields = z.record(z.string(), z.unknown());
-const propertiesSchema = z.union([
-  z.object({ properties: fields }).transform(({ properties }) => properties),
-  fields,
-]);
-const eventList = z.array(z.object({ type: z.string() }));
-const eventsSchema = z.union([eventList, z.object({ events: eventList }).transform(({ events }) => events)]);
 const share = z.number().min(0).max(1);
-const churnSchema = z.union([
-  share,
-  z.enum(['low', 'medium', 'high']).transform((level) => CHURN_LEVELS[level]),
-]);
+
 const toolResult = z.object({
   isError: z.literal(false).optional(),
   structuredContent: z.unknown().optional(),
   content: z.array(z.object({ text: z.string().optional() })).default([]),
 });
 
+/** Loomi's tools answer with `data`, and can tell of a failure in `success` alone. */
+function answerOf<Data>(data: z.ZodType<Data>): z.ZodType<Data> {
+  return z.object({ success: z.literal(true).optional(), data }).transform((answer) => answer.data as Data);
+}
+
+const matchesSchema = z.object({
+  data: z.array(z.object({ id: z.string(), ids: fields })),
+  matched_exactly: z.int(),
+});
+const propertiesSchema = answerOf(
+  z.union([z.object({ properties: fields }).transform(({ properties }) => properties), fields]),
+);
+const scoreSchema = answerOf(
+  z.union([share.nullable(), z.object({ score: share.nullable() }).transform(({ score }) => score)]),
+);
+const eventsSchema = answerOf(z.array(z.object({ type: z.string() })));
+const analyticsSchema = answerOf(z.object({ conversion_rate: share }));
+
 export interface Reading {
-  /** Absent unless Loomi answered for the customer. */
+  /** Absent unless Loomi answered, and empty for someone that it does not know. */
   profile?: Profile;
   anomalies: string[];
 }
@@ -37,6 +45,7 @@ type Ask = <Answer>(tool: string, input: object, schema: z.ZodType<Answer>) => P
 
 /** Reads a customer from Loomi Connect over MCP. It never throws: what fails or does not fit its schema is unknown. */
 export class Loomi {
+  private lookUps = 0;
   private nextCallAt = 0;
   private project?: { conversionRate?: number; until: number };
 
@@ -46,43 +55,47 @@ export class Loomi {
     private readonly token: string,
   ) {}
 
-  async read(customerId: string): Promise<Reading> {
-    if (this.nextCallAt > Date.now() + LONGEST_QUEUE_MS)
-      return { anomalies: ['Loomi was not asked: too many look-ups wait'] };
+  async read(email: string): Promise<Reading> {
+    if (this.lookUps >= MAX_LOOK_UPS) return { anomalies: ['Loomi was not asked: too many look-ups wait'] };
+    this.lookUps++;
     const client = await this.connect().catch(() => undefined);
-    if (!client) return { anomalies: ['Loomi could not be reached, or refused the token'] };
-    const anomalies: string[] = [];
     try {
+      if (!client) return { anomalies: ['Loomi could not be reached, or refused the token'] };
+      const anomalies: string[] = [];
       const ask: Ask = (tool, input, schema) =>
         this.call(client, tool, input)
           .then((answer) => schema.parse(answer))
           .catch(() => void anomalies.push(`Loomi gave no usable answer to ${tool}`));
-      return { profile: await this.profileOf(customerId, ask, anomalies), anomalies };
+      return { profile: await this.profileOf(email, ask, anomalies), anomalies };
     } finally {
-      await client.close();
+      this.lookUps--;
+      await client?.close();
     }
   }
 
-  private async profileOf(customer_id: string, ask: Ask, anomalies: string[]): Promise<Profile | undefined> {
-    const { ltvProperty, churnProperty } = this.settings;
+  private async profileOf(email: string, ask: Ask, anomalies: string[]): Promise<Profile | undefined> {
+    const { ltvProperty, churnPredictionId: prediction_id } = this.settings;
+    const matches = await ask('list_customers', { query: email, count: 5 }, matchesSchema);
+    if (!matches) return undefined;
+    const customer_id = internalIdOf(email, matches);
+    if (!customer_id) return {};
     const properties = await ask('get_customer_properties', { customer_id }, propertiesSchema);
     if (!properties) return undefined;
-    const scores = await ask('get_customer_prediction_score', { customer_id }, fields);
-    const events = await ask('list_customer_events', { customer_id, count: 10 }, eventsSchema);
-    const field = <Value>(
-      from: Record<string, unknown> | undefined,
-      name: string,
-      schema: z.ZodType<Value>,
-    ): Value | undefined => {
-      const { success, data } = schema.nullish().safeParse(from?.[name]);
+
+    const property = <Value>(name: string, schema: z.ZodType<Value>): Value | undefined => {
+      const { success, data } = schema.nullish().safeParse(properties[name]);
       if (!success) anomalies.push(`Loomi's ${name} is malformed`);
       return data ?? undefined;
     };
-    const ltv = field(properties, ltvProperty, z.number().min(0).max(1e12));
+    const ltv = property(ltvProperty, z.number().min(0).max(1e12));
+    const churn = prediction_id
+      ? await ask('get_customer_prediction_score', { customer_id, prediction_id }, scoreSchema)
+      : undefined;
+    const events = await ask('list_customer_events', { customer_id, limit: 10 }, eventsSchema);
     return {
       ltv: ltv && Math.round(ltv * 10 ** minorDigits(this.currency)),
-      tier: field(properties, 'tier', z.string().regex(/^[\w -]{1,40}$/)),
-      churn: field(scores, churnProperty, churnSchema),
+      tier: property('tier', z.string().regex(/^[\w -]{1,40}$/)),
+      churn: churn ?? undefined,
       recentFailures: events?.filter(({ type }) => /fail|abandon/.test(type)).length,
       conversionRate: await this.conversionRate(ask),
     };
@@ -90,13 +103,13 @@ export class Loomi {
 
   /** What holds for the whole project is asked for once in each cache period. */
   private async conversionRate(ask: Ask): Promise<number | undefined> {
-    const { triggerId, cacheFor } = this.settings;
+    const { analytics, triggerId, cacheFor } = this.settings;
     if (this.project && this.project.until > Date.now()) return this.project.conversionRate;
     const project: Loomi['project'] = (this.project = { until: Date.now() + cacheFor });
-    project.conversionRate = (await ask('execute_analytics', {}, z.object({ conversion_rate: share })))
-      ?.conversion_rate;
+    if (analytics)
+      project.conversionRate = (await ask('execute_analytics', analytics, analyticsSchema))?.conversion_rate;
     // A trigger that is gone shows as an anomaly.
-    if (triggerId) await ask('get_api_trigger', { trigger_id: triggerId }, fields);
+    if (triggerId) await ask('get_api_trigger', { trigger_id: triggerId }, answerOf(fields));
     return project.conversionRate;
   }
 
@@ -104,7 +117,7 @@ export class Loomi {
     const { projectId, callEvery, timeout } = this.settings;
     const turn = Math.max(Date.now(), this.nextCallAt);
     this.nextCallAt = turn + callEvery;
-    await sleep(turn - Date.now());
+    await sleep(Math.max(0, turn - Date.now()));
     const result = await client.callTool(
       { name, arguments: { project_id: projectId, ...input } },
       undefined,
@@ -125,4 +138,12 @@ export class Loomi {
     await client.connect(transport, { timeout: this.settings.timeout });
     return client;
   }
+}
+
+/** The search is fuzzy, and a session without the right to personal data sees every identifier masked. */
+function internalIdOf(email: string, matches: z.output<typeof matchesSchema>): string | undefined {
+  const { data, matched_exactly: exactly } = matches;
+  const isOwn = (value: unknown): boolean => String(value).toLowerCase() === email.toLowerCase();
+  const named = data.find(({ ids }) => Object.values(ids).flat().some(isOwn));
+  return (named ?? (data.length === 1 && exactly === 1 ? data[0] : undefined))?.id;
 }

@@ -89,9 +89,8 @@ export class PayPalWebhooks {
     if (known) return known;
     const reply = await this.outbound.call(location, { method: 'GET' }, CERTIFICATE_LIMITS);
     if (reply.kind === 'answered' && reply.status === 404) return forged('PayPal has no such certificate');
-    if (reply.kind !== 'answered' || reply.status !== 200)
-      return { kind: 'unverifiable', reason: "PayPal's certificate could not be fetched" };
-    const certificate = new X509Certificate(reply.body);
+    const certificate = reply.kind === 'answered' && reply.status === 200 && certificateIn(reply.body);
+    if (!certificate) return { kind: 'unverifiable', reason: "PayPal's certificate could not be fetched" };
     this.certificates.set(location, certificate);
     return certificate;
   }
@@ -114,6 +113,14 @@ export class PayPalWebhooks {
           ? parseDecimal(price.value, minorDigits(this.currency))
           : undefined,
     };
+  }
+}
+
+function certificateIn(pem: Buffer): X509Certificate | undefined {
+  try {
+    return new X509Certificate(pem);
+  } catch {
+    return undefined;
   }
 }
 
