@@ -9,7 +9,7 @@ import { activitySpans } from '../src/telemetry/temporal-spans.ts';
 import type { TemporalTarget } from '../src/temporal/client.ts';
 import { TASK_QUEUE } from '../src/temporal/names.ts';
 import { settlementStart, workDueSignal } from '../workflows/messages.ts';
-import { BUNDLE_PATH } from './bundle.ts';
+import { bundleWithoutStackTraces } from './bundle.ts';
 
 export interface RunningWorker {
   /** Rejects if the worker fails. */
@@ -30,12 +30,13 @@ export async function startWorker(
     await client.workflow.signalWithStart(type, { ...options, signal: workDueSignal });
   };
 
+  const workflowBundle = await bundleWithoutStackTraces();
   const workerFor = (taskQueue: string, activities: object, slots: number): Promise<Worker> =>
     Worker.create({
       connection,
       namespace,
       taskQueue,
-      workflowBundle: { codePath: BUNDLE_PATH },
+      workflowBundle,
       activities,
       dataConverter: client.options.dataConverter,
       interceptors: { activity: isTracing() ? [activitySpans] : [] },
