@@ -1,6 +1,9 @@
 export default {
   roots: ['test'],
-  testPathIgnorePatterns: ['test/contract/'],
+  testPathIgnorePatterns: [
+    'test/contract/',
+    ...(process.env.TEST_DATABASE === 'postgres' ? [] : ['test/postgres/']),
+  ],
   testMatch: ['**/*.test.ts'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { passedAuthentication, SAMPLE_ADDRESS, SAMPLE_BUYER } from '../../src/client/acp-buyer.ts';
 import { JsonClient } from '../../src/client/http.ts';
-import type { DevShop, Json } from './shop.ts';
+import type { Json, ShopClient } from './shop.ts';
 
 export const ACP_VERSIONS = ['2025-09-29', '2025-12-12', '2026-01-16', '2026-01-30', '2026-04-17'];
 
@@ -15,11 +15,11 @@ export class VersionedBuyer {
   readonly exchanges: { method: string; path: string; sent: Json; status: number; body: Json }[] = [];
 
   constructor(
-    private readonly shop: DevShop,
+    private readonly shop: ShopClient,
     readonly version: string,
-    key = shop.info.agentKey,
+    key = shop.keys.agentKey,
   ) {
-    this.http = new JsonClient(shop.info.url, key, { 'API-Version': version });
+    this.http = new JsonClient(shop.keys.url, key, { 'API-Version': version });
   }
 
   since(version: string) {

@@ -25,7 +25,7 @@ export async function makeShopFolder(settings: object = {}) {
 export class ShopClient {
   admin!: JsonClient;
   buyer!: AcpBuyer;
-  private keys!: ConstructorParameters<typeof AcpBuyer>[0];
+  keys!: ConstructorParameters<typeof AcpBuyer>[0];
 
   connect(keys: ShopClient['keys'] & { operatorKey: string }) {
     this.keys = keys;
