@@ -5,6 +5,11 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync 
 
 const BUILT = '.built';
 
+// As `prepare`, this builds for `npm pack` and for an install from git. npm also runs `prepare` after
+// `npm ci`, which this script itself calls, and before every `npx evertill` in a clone.
+const { npm_lifecycle_event: event, npm_command: npmCommand } = process.env;
+if (event === 'prepare' && ['ci', 'exec'].includes(npmCommand)) process.exit();
+
 const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0);
 const within = (folder) => [
   folder,
