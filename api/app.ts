@@ -9,6 +9,7 @@ import { acpRouter } from './acp/routes.ts';
 import { adminRouter } from './admin/router.ts';
 import { Checkouts } from './checkouts.ts';
 import { codecRouter } from './codec-server.ts';
+import { consoleRouter } from './console/router.ts';
 import type { Api, ApiOptions } from './context.ts';
 import { flatError, writingErrors } from './errors.ts';
 import { healthRouter } from './health.ts';
@@ -18,6 +19,7 @@ import { acpMcpRouter } from './mcp/acp.ts';
 import { payPalEventsRouter } from './paypal-events.ts';
 import { providerEventsRouter } from './provider-events.ts';
 import { recommendationsRouter } from './recommendations.ts';
+import { recordingTraffic } from './recording.ts';
 import { loggingRequests } from './request-log.ts';
 import { observingRequests } from './request-telemetry.ts';
 import { Settlements } from './settlements.ts';
@@ -46,6 +48,7 @@ export function createApp(options: ApiOptions): Koa {
     payPalEventsRouter(api),
     recommendationsRouter(api),
     codecRouter(api),
+    consoleRouter(api),
     healthRouter(api),
   ];
   const routers = api.isTunnel ? forBuyers : [...forBuyers, ...forOthers()];
@@ -55,6 +58,7 @@ export function createApp(options: ApiOptions): Koa {
   app.use(takingKeyFromUrl(api.shop));
   if (isTracing() || isMeasuring()) app.use(observingRequests());
   app.use(loggingRequests(api.log));
+  if (api.shop.console.keepExchanges > 0) app.use(recordingTraffic(api.recorder));
   app.use(writingErrors(flatError));
   for (const router of routers) app.use(router.routes());
   app.use((ctx) => {

@@ -156,7 +156,9 @@ export class Checkouts {
     if (closed) return closed;
     const handle = this.client.workflow.getHandle(checkoutWorkflowId(id));
     try {
-      return await this.client.withDeadline(deadline, () => handle.query(viewQuery));
+      const open = await this.client.withDeadline(deadline, () => handle.query(viewQuery));
+      if (open) this.services.recorder.saw(open);
+      return open;
     } catch (error) {
       if (error instanceof WorkflowNotFoundError) return undefined;
       throw unavailable(error);
@@ -224,6 +226,7 @@ export class Checkouts {
       }
       const replayed = answer.nonce !== call.nonce;
       if (answer.outcome.kind !== 'unavailable') {
+        if ('checkout' in answer.outcome) this.services.recorder.saw(answer.outcome.checkout);
         return answer.fingerprint === call.fingerprint
           ? { ...answer.outcome, replayed }
           : { kind: 'conflict' };

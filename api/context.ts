@@ -11,6 +11,8 @@ export interface ApiOptions extends Services {
   client: Client;
   codec: EncryptionCodec;
   operatorKey: string;
+  /** Under `dev`, the secret in the link that signs in to the console once. */
+  signInToken?: string;
   /** The Temporal Web UI, whose pages may call the codec server. */
   temporalUiUrl?: string;
   /** Under `dev`, a secret path on which the Web UI, which has no sign-in there, can decode payloads. */
@@ -19,7 +21,7 @@ export interface ApiOptions extends Services {
   widgetHostAgent?: string;
   /** Serves only the shopping tools, with their widget, and the buyer's pages. */
   isTunnel?: boolean;
-  /** Under `dev`, the agent that the risk simulator buys as. */
+  /** Under `dev`, the agent that the risk simulator and the console buy as. */
   devBuyer?: AcpBuyer;
 }
 

@@ -14,6 +14,7 @@ import type { RiskRuntime } from './risk/runtime.ts';
 import type { SigningKeys } from './signing/signing-keys.ts';
 import type { Storefront } from './storefront/storefront.ts';
 import type { OwnSystems } from './systems/own-systems.ts';
+import type { Recorder } from './traffic/recorder.ts';
 
 /** What the API and the activities are given. src/cli/assemble.ts builds it. */
 export interface Services extends AgentRuntime {
@@ -31,6 +32,7 @@ export interface Services extends AgentRuntime {
   links: BuyerLinks;
   signingKeys: SigningKeys;
   risk: RiskRuntime;
+  recorder: Recorder;
   search: Search;
   recommender: Recommender;
   suggestionTracking: SuggestionTracking;

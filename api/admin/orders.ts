@@ -1,11 +1,14 @@
 import { z } from 'zod';
 import { MAX_LINES } from '../../src/checkout/checkout.ts';
+import { searchCheckouts } from '../../src/checkout/listing-store.ts';
 import { HttpError } from '../../src/http/http-error.ts';
 import type { OrderChange } from '../../src/orders/lifecycle.ts';
 import { findOrder, listOrders } from '../../src/orders/order-store.ts';
+import type { Order } from '../../src/orders/order.ts';
+import { purchaseQuery } from './checkouts.ts';
 import { runOrRefuse } from './commands.ts';
 import { orderView } from './order-view.ts';
-import { type AdminRoute, found, noInput, pageOf, pageQuery, route } from './route.ts';
+import { type AdminRoute, found, noInput, pageOf, route } from './route.ts';
 
 const text = z.string().min(1).max(256);
 
@@ -14,22 +17,35 @@ export const orderRoutes: AdminRoute[] = [
     method: 'get',
     path: '/orders',
     summary: 'List orders, newest first.',
-    input: pageQuery.extend({
+    input: purchaseQuery.extend({
       checkout_session_id: z.string().optional(),
       status: z
         .enum(['held', 'confirmed', 'partially_shipped', 'shipped', 'delivered', 'canceled'])
         .optional(),
     }),
-    async handle({ database }, { input: { checkout_session_id: checkoutId, status, cursor, limit } }) {
-      if (checkoutId === undefined) {
-        return pageOf(
-          (await listOrders(database.read, { status, after: cursor, limit })).map(orderView),
-          limit,
-        );
+    async handle({ database: { read }, secret }, { input }) {
+      const {
+        checkout_session_id: checkoutId,
+        q,
+        status,
+        agent_id: agentId,
+        protocol,
+        cursor,
+        limit,
+      } = input;
+      const text = checkoutId ?? (q || undefined);
+      if (text === undefined) {
+        const orders = await listOrders(read, { status, agentId, protocol, after: cursor, limit });
+        return pageOf(orders.map(orderView), limit);
       }
-      const order = await findOrder(database.read, checkoutId);
-      const matches = order?.checkout.id === checkoutId && order.status === (status ?? order.status);
-      return pageOf(matches ? [orderView(order)] : [], Infinity);
+      const filter = { status: 'completed', agentId, protocol, after: '', limit: Infinity };
+      const listings = await searchCheckouts(read, secret, text, filter);
+      const orders: Order[] = [];
+      for (const { id } of listings.slice(listings.findIndex(({ order_id }) => order_id === cursor) + 1)) {
+        const order = id === (checkoutId ?? id) ? await findOrder(read, id) : undefined;
+        if (order && order.status === (status ?? order.status) && orders.push(order) === limit) break;
+      }
+      return pageOf(orders.map(orderView), limit);
     },
   }),
   route({

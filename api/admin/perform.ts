@@ -7,7 +7,7 @@ import { scopeOf } from './scopes.ts';
 
 export interface AdminCall extends Pick<AdminRequest<unknown>, 'operator' | 'id'> {
   /** Called once the operator is known to be allowed. */
-  read(): Promise<Pick<AdminRequest<unknown>, 'input' | 'idempotencyKey'>>;
+  read(): Promise<Pick<AdminRequest<unknown>, 'input' | 'idempotencyKey' | 'upload'>>;
 }
 
 export function actionOf({ method, path }: AdminRoute): string {
@@ -19,10 +19,10 @@ export function perform(api: Api, route: AdminRoute, call: AdminCall): Promise<o
   const { operator, id } = call;
   const work = async (noteFields?: (input: unknown) => void): Promise<object> => {
     requireScope(operator, scopeOf(route));
-    const { input: sent, idempotencyKey } = await call.read();
+    const { input: sent, ...rest } = await call.read();
     const input = validate(route.input, sent);
     noteFields?.(sent);
-    return route.handle(api, { id, input, idempotencyKey, operator });
+    return route.handle(api, { id, input, operator, ...rest });
   };
   return route.method === 'get'
     ? work()

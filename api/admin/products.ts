@@ -33,7 +33,7 @@ const productBody = z.strictObject({
   url: webUrl.optional(),
 });
 
-const productView = productBody.partial().extend({
+export const productView = productBody.partial().extend({
   id: z.string(),
   kind: z.enum(['plain', 'family', 'variant']),
   title: z.string(),
@@ -108,10 +108,21 @@ export const productRoutes: AdminRoute[] = [
     method: 'get',
     path: '/products',
     summary: 'List plain products, families and variants, by id.',
-    input: pageQuery,
+    input: pageQuery.extend({
+      q: z
+        .string()
+        .trim()
+        .optional()
+        .describe('An id, or words to search the products on sale for. One page'),
+    }),
     output: page(productView),
-    async handle({ database }, { input: { cursor, limit } }) {
-      return pageOf((await listProducts(database.read, cursor, limit)).map(viewOf), limit);
+    async handle({ database, search }, { input: { q, cursor, limit } }) {
+      if (!q) return pageOf((await listProducts(database.read, cursor, limit)).map(viewOf), limit);
+      const named = await findProduct(database.read, q);
+      const { hits } = await search.find({ query: q, limit });
+      const products = [...(named ? [named] : []), ...hits.flatMap((hit) => [hit.product, ...hit.variants])];
+      const distinct = new Map(products.map((product) => [product.id, product]));
+      return pageOf([...distinct.values()].slice(0, limit).map(viewOf), Infinity);
     },
   }),
 ];

@@ -34,7 +34,7 @@ const source = z.string().max(MAX_POLICY_LENGTH).describe('The policy, in YAML o
 const majorUnits = z.number().min(0).nullish().describe('In major units. Leave it out when it is unknown');
 
 const versionShape = rulesSchema.extend({ version, source });
-const policyShape = z.object({
+export const policyShape = z.object({
   id: policyName,
   production: version,
   candidate: z.object({ version, since: time, samples: z.int(), fraud: z.int(), errors: z.int() }).optional(),

@@ -12,6 +12,8 @@ export interface AdminRequest<Input> {
   input: Input;
   idempotencyKey?: string;
   operator: Operator;
+  /** The body of a route that takes a file. */
+  upload?: Readable;
 }
 
 /** An admin route as data, so that its schema can also describe it. */
@@ -21,9 +23,11 @@ export interface AdminRoute<Input = unknown, Output extends object = object> {
   summary: string;
   /** Needed only where it does not follow from the path and the method: see scopes.ts. */
   scope?: Scope;
+  /** The body is a file, and the input is the query. */
+  takesFile?: boolean;
   input: z.ZodType<Input>;
   /** Types the answer and describes it, or gives the media type of a `Download`. */
-  output?: z.ZodType<Output> | 'text/csv';
+  output?: z.ZodType<Output> | 'text/csv' | 'application/json';
   status?: number;
   handle(api: Api, request: AdminRequest<Input>): Promise<NoInfer<Output>>;
 }

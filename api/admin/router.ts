@@ -1,11 +1,13 @@
 import Router from '@koa/router';
 import { readJson } from '../../src/http/body.ts';
-import { identifyOperator } from '../authentication.ts';
+import { identifyByKeyOrSession } from '../console/session.ts';
 import type { Api } from '../context.ts';
 import { idempotencyKeyIn } from '../idempotency-key.ts';
 import { agentRoutes } from './agents.ts';
 import { attentionRoutes } from './attention.ts';
 import { audited } from './auditing.ts';
+import { buyerRoutes } from './buyer.ts';
+import { importRoutes } from './imports.ts';
 import { inventoryRoutes } from './inventory.ts';
 import { loyaltyRoutes } from './loyalty.ts';
 import { operatorRoutes } from './operators.ts';
@@ -13,6 +15,7 @@ import { orderExportRoutes } from './order-export.ts';
 import { checkoutRoutes } from './checkouts.ts';
 import { feedRoutes } from './feeds.ts';
 import { orderRoutes } from './orders.ts';
+import { overviewRoutes } from './overview.ts';
 import { pauseRoutes } from './pauses.ts';
 import { actionOf, perform } from './perform.ts';
 import { productRoutes } from './products.ts';
@@ -26,17 +29,22 @@ import { policyRoutes } from './risk-policies.ts';
 import { type AdminRoute, Download } from './route.ts';
 import { runRoutes } from './runs.ts';
 import { signingKeyRoutes } from './signing-keys.ts';
+import { trafficRoutes } from './traffic.ts';
 
 export const adminRoutes: AdminRoute[] = [
   ...productRoutes,
   ...promotionRoutes,
   ...recommendationRoutes,
   ...inventoryRoutes,
+  ...importRoutes,
   ...pauseRoutes,
   ...agentRoutes,
   ...feedRoutes,
   ...operatorRoutes,
   ...checkoutRoutes,
+  ...trafficRoutes,
+  ...overviewRoutes,
+  ...buyerRoutes,
   ...signingKeyRoutes,
   ...orderRoutes,
   ...orderExportRoutes,
@@ -66,10 +74,13 @@ export function adminRouter(api: Api): Router {
   for (const route of adminRoutes) {
     router[route.method](route.path, async (ctx) => {
       const answer = await perform(api, route, {
-        operator: await identifyOperator(api, ctx).catch((error: Error) => refuseStranger(route, error)),
+        operator: await identifyByKeyOrSession(api, ctx).catch((error: Error) =>
+          refuseStranger(route, error),
+        ),
         id: ctx.params.id ?? '',
         read: async () => ({
-          input: route.method === 'get' ? ctx.query : await readJson(ctx),
+          input: route.method === 'get' || route.takesFile ? ctx.query : await readJson(ctx),
+          upload: route.takesFile ? ctx.req : undefined,
           idempotencyKey: idempotencyKeyIn(ctx),
         }),
       });

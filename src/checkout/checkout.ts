@@ -70,10 +70,11 @@ export interface Origin {
 export type CheckoutStatus =
   'incomplete' | 'ready' | 'paying' | 'challenged' | 'completed' | 'canceled' | 'expired';
 
+export type DeclineCause = DeclineCode | 'challenge_expired';
+
 /** Why the last try to pay did not end in an order. The next change clears it. */
 export type Setback =
-  | { kind: 'declined'; code: DeclineCode | 'challenge_expired' }
-  | { kind: 'total_changed'; previousTotal: Amount };
+  { kind: 'declined'; code: DeclineCause } | { kind: 'total_changed'; previousTotal: Amount };
 
 /** A product to offer beside the cart. */
 export interface Suggested {

@@ -31,6 +31,7 @@ import { HandOverCourier } from '../systems/hand-over-courier.ts';
 import { observedProvider } from '../telemetry/calls.ts';
 import { createClient, type TemporalTarget, temporalTargetOf } from '../temporal/client.ts';
 import { EncryptionCodec } from '../temporal/codec.ts';
+import { Recorder } from '../traffic/recorder.ts';
 import { assembleBackends } from './assemble-backends.ts';
 import { merchantCouriers } from './assemble-export.ts';
 import { startTelemetry } from './telemetry.ts';
@@ -113,6 +114,7 @@ export async function assemble({
     links,
     search,
     risk: riskRuntime(shop, environment, outbound, client),
+    recorder: new Recorder(database, secret, shop.console.keepExchanges, log),
     recommender,
     suggestionTracking,
     log,
@@ -128,6 +130,7 @@ export async function assemble({
         meanings?.close(),
         recommender.close(),
         suggestionTracking.flush(),
+        assembly.recorder.flush(),
       ]);
       await Promise.all([client.connection.close(), outbound.close(), database.close()]);
     },

@@ -2,6 +2,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import getPort from 'get-port';
 import { createApp } from '../../api/app.ts';
+import { SIGN_IN_PATH } from '../../api/console/router.ts';
 import { PROVIDER_EVENTS_PATH } from '../../api/provider-events.ts';
 import { DEV_HOST_PATH } from '../../api/widget/dev-host.ts';
 import { startWorker } from '../../worker/worker.ts';
@@ -24,7 +25,7 @@ import { UserError } from '../errors.ts';
 import { listen } from '../http/listen.ts';
 import { createLogger } from '../log.ts';
 import { openSandboxPsp } from '../sandbox-psp/app.ts';
-import { deriveId } from '../secrets/tokens.ts';
+import { deriveId, randomId } from '../secrets/tokens.ts';
 import { assemble } from './assemble.ts';
 import { commandLine } from './options.ts';
 import { stopRequested, stopWithin } from './shutdown.ts';
@@ -55,8 +56,10 @@ export async function runDev(flags: DevFlags): Promise<void> {
     ? await listen(flags.port && Math.min(flags.port + 2, 65535))
     : undefined;
   const [temporalPort, uiPort] = [await portNear(7233), await portNear(8233)];
+  const signInToken = randomId('once');
   const info: DevInfo = {
     url: apiListener.url,
+    consoleUrl: `${apiListener.url}${SIGN_IN_PATH}/${signInToken}`,
     pspUrl: pspListener.url,
     temporalAddress: `127.0.0.1:${temporalPort}`,
     temporalUiUrl: `http://127.0.0.1:${uiPort}`,
@@ -97,7 +100,13 @@ export async function runDev(flags: DevFlags): Promise<void> {
   pspListener.serve(psp.app);
   const worker = await startWorker(assembly, assembly.client, assembly.temporal);
   apiListener.serve(
-    createApp({ ...assembly, codecToken, widgetHostAgent: DEV_AGENT_ID, devBuyer: new AcpBuyer(info) }),
+    createApp({
+      ...assembly,
+      signInToken,
+      codecToken,
+      widgetHostAgent: DEV_AGENT_ID,
+      devBuyer: new AcpBuyer(info),
+    }),
   );
   tunnelListener?.serve(createApp({ ...assembly, isTunnel: true }));
 
@@ -110,6 +119,7 @@ export async function runDev(flags: DevFlags): Promise<void> {
   console.log(`
 ${shop.name} is ready.
 
+  Console          ${info.consoleUrl}
   API              ${info.url}
   Shop widget      ${info.url}${DEV_HOST_PATH}${tunnelLine}
   Temporal Web UI  ${info.temporalUiUrl}

@@ -35,7 +35,7 @@ export interface Session {
   order?: { id: string; permalink_url: string };
 }
 
-export function totalOf({ totals }: Session): number {
+export function totalOf({ totals }: Pick<Session, 'totals'>): number {
   return totals.find(({ type }) => type === 'total')?.amount ?? 0;
 }
 
@@ -90,7 +90,7 @@ export class AcpBuyer {
 
   /** A single-use token for this session's total, unless `allowance` says otherwise. */
   async tokenize(
-    session: Session,
+    session: Pick<Session, 'id' | 'currency' | 'totals' | 'payment_provider'>,
     card: string = SANDBOX_CARDS.approved,
     allowance: object = {},
     more: object = {},

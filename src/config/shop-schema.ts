@@ -16,6 +16,7 @@ import { recoverySchema } from '../recovery/settings.ts';
 import { riskSchema } from '../risk/settings.ts';
 import { storefrontSchema } from '../storefront/settings.ts';
 import { widgetSchema } from '../widget/settings.ts';
+import { consoleSchema } from '../traffic/settings.ts';
 import { duration, webUrl } from './fields.ts';
 import { country, discountsSchema, type PricingRules, shippingSchema, taxSchema } from './pricing-schema.ts';
 
@@ -32,6 +33,7 @@ const settings = z.strictObject({
   links: z.strictObject({ terms: webUrl, privacy: webUrl, returns: webUrl.optional() }),
   ucp: ucpSchema,
   carts: cartsSchema,
+  console: consoleSchema,
   storefront: storefrontSchema,
   orderExport: orderExportSchema,
   systems: systemsSchema,

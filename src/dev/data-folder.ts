@@ -21,6 +21,8 @@ export interface DevSecrets {
 /** What dev.json tells scripts about a running `evertill dev`. */
 export interface DevInfo extends Omit<DevSecrets, 'secret' | 'encryptionKeys'> {
   url: string;
+  /** Signs in to the console, once. */
+  consoleUrl: string;
   pspUrl: string;
   temporalAddress: string;
   temporalUiUrl: string;

@@ -25,6 +25,11 @@ export function readBytes(ctx: Pick<Context, 'req'>): Promise<Buffer> {
   return body;
 }
 
+/** The bytes that a route has read whole, if it has. */
+export async function bytesRead(ctx: Pick<Context, 'req'>): Promise<Buffer | undefined> {
+  return bodies.get(ctx.req)?.catch(() => undefined);
+}
+
 /** An empty body reads as `{}`. */
 export async function readJson(ctx: Pick<Context, 'req'>): Promise<unknown> {
   const text = new TextDecoder().decode(await readBytes(ctx));

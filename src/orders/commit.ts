@@ -5,6 +5,8 @@ import type { Outbox } from '../notices/outbox.ts';
 import { appendToFeed } from '../order-export/feed-store.ts';
 import { saveTask } from '../payments/task-store.ts';
 import { newTask } from '../payments/task.ts';
+import { creditPurchases } from '../recommendations/funnel-store.ts';
+import { tallyOrder } from '../reports/sales-store.ts';
 import { countOrder } from '../risk/stores/customer-store.ts';
 import { saveOrder } from './order-store.ts';
 import { type Order, wasConfirmed } from './order.ts';
@@ -21,6 +23,8 @@ export async function commit(
   const order = { ...next.order, revision: next.order.revision + 1, updatedAt: Date.now() };
   const { id: checkoutId, quote } = order.checkout;
   await saveOrder(sql, order);
+  await tallyOrder(sql, before, order);
+  if (!before || order.status === 'canceled') await creditPurchases(sql, order);
   await countOrder(sql, before, order);
   await postPoints(sql, before, order);
   if (wasConfirmed(order)) await appendToFeed(sql, order);

@@ -8,6 +8,8 @@ export interface OrderRow {
 
 export interface OrderPage {
   status?: string;
+  agentId?: string;
+  protocol?: string;
   /** The id of the last order on the page before. */
   after?: string;
   limit: number;
@@ -29,13 +31,15 @@ export async function findOrder(sql: Sql, id: string): Promise<Order | undefined
 }
 
 /** Newest first. */
-export async function listOrders(sql: Sql, { status, after = '', limit }: OrderPage): Promise<Order[]> {
+export async function listOrders(sql: Sql, page: OrderPage): Promise<Order[]> {
+  const { status, agentId, protocol, after = '', limit } = page;
   const [last] = await sql<{ created_at: number }>`SELECT created_at FROM orders WHERE id = ${after}`;
   if (after && !last) return [];
   const rows = await sql<OrderRow>`
     SELECT o.document AS state, c.document AS checkout FROM orders o JOIN closed_checkouts c ON c.id = o.checkout_id
     WHERE (o.created_at, o.id) < (${last?.created_at ?? Number.MAX_SAFE_INTEGER}, ${after})
-      AND o.status = COALESCE(${status}, o.status)
+      AND o.status = COALESCE(${status}, o.status) AND o.agent_id = COALESCE(${agentId}, o.agent_id)
+      AND o.protocol = COALESCE(${protocol}, o.protocol)
     ORDER BY o.created_at DESC, o.id DESC LIMIT ${limit}`;
   return rows.map(orderOf);
 }
@@ -58,10 +62,11 @@ export async function isHeld(sql: Sql, checkoutId: string): Promise<boolean> {
 }
 
 export async function saveOrder(sql: Sql, order: Order): Promise<void> {
+  const { caller, protocol } = order.checkout.origin;
   await sql`
-    INSERT INTO orders (id, checkout_id, payment_id, status, created_at, document)
-    VALUES (${order.id}, ${order.checkout.id}, ${order.payment.id}, ${order.status}, ${order.createdAt},
-            ${JSON.stringify(stateOf(order))})
+    INSERT INTO orders (id, checkout_id, payment_id, status, agent_id, protocol, created_at, document)
+    VALUES (${order.id}, ${order.checkout.id}, ${order.payment.id}, ${order.status}, ${caller}, ${protocol},
+            ${order.createdAt}, ${JSON.stringify(stateOf(order))})
     ON CONFLICT (id) DO UPDATE SET status = excluded.status, document = excluded.document`;
 }
 

@@ -1,6 +1,7 @@
 import { availableUnits } from '../catalog/product.ts';
 import { findClosedCheckout, insertClosedCheckout } from '../checkout/checkout-store.ts';
 import type { Checkout } from '../checkout/checkout.ts';
+import { saveListing } from '../checkout/listing-store.ts';
 import { findStockFor } from '../checkout/quoting.ts';
 import { sell, unitsOf } from '../checkout/reservation-store.ts';
 import type { Sql } from '../db/database.ts';
@@ -8,6 +9,7 @@ import { pointsFor } from '../loyalty/points.ts';
 import { findTask } from '../payments/task-store.ts';
 import type { CardFacts } from '../payments/provider.ts';
 import { abandonmentId } from '../payments/task.ts';
+import { addDecline, BLOCKED_BY_RISK } from '../reports/decline-store.ts';
 import { screenCard } from '../risk/screening.ts';
 import { deriveId } from '../secrets/tokens.ts';
 import type { Services } from '../services.ts';
@@ -38,7 +40,10 @@ export async function placeOrder(
     return { kind: 'not_placed', reason: 'the payment was given up' };
   if (!(await isStillInStock(sql, paid))) return { kind: 'not_placed', reason: 'the reserved stock is gone' };
   const clearance = await screenCard(sql, services, paid, card);
-  if (clearance.kind === 'blocked') return { kind: 'not_placed', reason: clearance.reason, isBlocked: true };
+  if (clearance.kind === 'blocked') {
+    await addDecline(sql, paymentId, BLOCKED_BY_RISK);
+    return { kind: 'not_placed', reason: clearance.reason, isBlocked: true };
+  }
 
   const now = Date.now();
   const id = deriveId(secret, 'ord', paid.id);
@@ -66,6 +71,7 @@ export async function placeOrder(
 
   await sell(sql, paid.id, paid.quote);
   await insertClosedCheckout(sql, checkout);
+  await saveListing(sql, secret, checkout);
   let first = waitsForShipment ? become(order) : startCapture(order);
   if (clearance.kind === 'held') {
     const review = {

@@ -1,7 +1,9 @@
-import { findProducts } from '../catalog/product-store.ts';
-import type { Checkout } from '../checkout/checkout.ts';
+import { pagesOf } from '../catalog/import/changes.ts';
+import { groupBy } from '../catalog/import/group-by.ts';
 import type { Sql } from '../db/database.ts';
 import { type Amount, sum } from '../money/arithmetic.ts';
+import { type OrderRow, orderOf } from '../orders/order-store.ts';
+import type { Order } from '../orders/order.ts';
 
 const ROWS_AT_ONCE = 500;
 
@@ -49,6 +51,7 @@ export async function markClicked(
     WHERE occasion_id = ${occasionId} AND caller = ${caller}
       AND listing_id = COALESCE((SELECT family_id FROM products WHERE id = ${productId}), ${productId})
     RETURNING clicked`;
+  if (rows.length > 0) await creditEarlierOrders(sql, [checkoutId]);
   return rows.length > 0;
 }
 
@@ -65,59 +68,43 @@ export async function deleteImpressionsBefore(sql: Sql, time: number): Promise<v
       SELECT occasion_id, listing_id FROM impressions WHERE shown_at < ${time} LIMIT ${ROWS_AT_ONCE})`;
 }
 
-/** A place among the impressions, which are read in the order in which they were shown. */
-export interface Place {
-  shown_at: number;
-  occasion_id: string;
-  listing_id: string;
-}
-
-interface FunnelRow extends Place {
-  clicked: number;
-  checkout_id: string | null;
-  document: string | null;
-}
-
-export interface Outcome {
-  place: Place;
-  isClicked: boolean;
-  /** Present when the order holds the product, or another variant of its family. `key` names that purchase. */
-  purchase?: { key: string; revenue: Amount };
-}
-
-/** What became of the next page of impressions. A canceled order is no purchase. */
-export async function outcomesAfter(
-  sql: Sql,
-  { shown_at, occasion_id, listing_id }: Place,
-  until: number,
-): Promise<Outcome[]> {
-  const rows = await sql<FunnelRow>`
-    SELECT i.shown_at, i.occasion_id, i.listing_id, i.clicked, i.checkout_id, c.document FROM impressions i
-    LEFT JOIN orders o ON o.checkout_id = i.checkout_id AND o.status <> 'canceled'
-    LEFT JOIN closed_checkouts c ON c.id = o.checkout_id
-    WHERE (i.shown_at, i.occasion_id, i.listing_id) > (${shown_at}, ${occasion_id}, ${listing_id})
-      AND i.shown_at < ${until}
-    ORDER BY i.shown_at, i.occasion_id, i.listing_id LIMIT ${ROWS_AT_ONCE}`;
-  const linesOf = rows.map(({ document }) =>
-    document ? (JSON.parse(document) as Checkout).quote.lines : [],
-  );
-  const listingOf = await findListingIds(sql, [...new Set(linesOf.flat().map((line) => line.productId))]);
-  return rows.map((row, at) => {
-    const lines =
-      linesOf[at]?.filter(({ productId }) => (listingOf.get(productId) ?? productId) === row.listing_id) ??
-      [];
+/**
+ * Marks the suggestions that an order holds, or holds another variant of, with what those lines brought in.
+ * Of two for the same product, the first gets the credit. A canceled order is no purchase.
+ */
+export async function creditPurchases(sql: Sql, { checkout, status }: Order): Promise<void> {
+  const { id, quote } = checkout;
+  if (status === 'canceled')
+    return void (await sql`UPDATE impressions SET revenue = NULL WHERE checkout_id = ${id}`);
+  const matches = await sql<{ occasion_id: string; listing_id: string; bought: string }>`
+    SELECT i.occasion_id, i.listing_id, p.id AS bought
+    FROM impressions i JOIN products p ON COALESCE(p.family_id, p.id) = i.listing_id
+    WHERE i.checkout_id = ${id} AND p.id IN (${quote.lines.map((line) => line.productId)})
+    ORDER BY i.shown_at, i.occasion_id`;
+  for (const [listing, own] of groupBy(matches, (match) => match.listing_id)) {
+    const lines = quote.lines.filter(({ productId }) => own.some(({ bought }) => bought === productId));
     const revenue = sum(lines, (line) => line.subtotal - line.promotion - line.discountShare);
-    const purchase = lines.length > 0 ? { key: `${row.checkout_id} ${row.listing_id}`, revenue } : undefined;
-    return { place: row, isClicked: row.clicked === 1, purchase };
-  });
+    await sql`UPDATE impressions SET revenue = CASE WHEN occasion_id = ${own[0]?.occasion_id} THEN ${revenue} END
+              WHERE checkout_id = ${id} AND listing_id = ${listing}`;
+  }
 }
 
-async function findListingIds(sql: Sql, ids: readonly string[]): Promise<Map<string, string>> {
-  const listings = new Map<string, string>();
-  for (let from = 0; from < ids.length; from += ROWS_AT_ONCE) {
-    for (const [id, product] of await findProducts(sql, ids.slice(from, from + ROWS_AT_ONCE))) {
-      if (product.kind === 'variant' && product.familyId) listings.set(id, product.familyId);
-    }
+/** For impressions and clicks that are stored after their checkout's order. */
+export async function creditEarlierOrders(sql: Sql, checkoutIds: (string | undefined)[]): Promise<void> {
+  for (const page of pagesOf([...new Set(checkoutIds.filter((id) => id !== undefined))], ROWS_AT_ONCE)) {
+    const rows = await sql<OrderRow>`
+      SELECT o.document AS state, c.document AS checkout FROM orders o JOIN closed_checkouts c ON c.id = o.checkout_id
+      WHERE o.checkout_id IN (${page})`;
+    for (const row of rows) await creditPurchases(sql, orderOf(row));
   }
-  return listings;
+}
+
+/** Each figure is read from an index of its own. */
+export async function sumFunnel(sql: Sql, since: number, until: number): Promise<Funnel> {
+  const [funnel] = await sql<Funnel>`
+    SELECT (SELECT COUNT(*) FROM impressions WHERE shown_at >= ${since} AND shown_at < ${until}) AS impressions,
+           (SELECT COUNT(*) FROM impressions WHERE clicked = 1 AND shown_at >= ${since} AND shown_at < ${until}) AS clicks,
+           COUNT(*) AS purchases, COALESCE(SUM(revenue), 0) AS revenue
+    FROM impressions WHERE revenue IS NOT NULL AND shown_at >= ${since} AND shown_at < ${until}`;
+  return funnel as Funnel;
 }

@@ -1,16 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { paced } from '../catalog/search/pace.ts';
 import type { Database } from '../db/database.ts';
 import {
   type Click,
+  creditEarlierOrders,
   deleteImpressionsBefore,
   type Funnel,
   type Impression,
   insertImpression,
   markClicked,
-  outcomesAfter,
-  type Place,
+  sumFunnel,
 } from './funnel-store.ts';
 import type { Suggestion } from './recommender.ts';
 
@@ -57,23 +56,7 @@ export class SuggestionTracking {
   /** What became of the suggestions shown from `since` up to, and not including, `until`. */
   async funnel(since: number, until: number): Promise<Funnel> {
     await this.flush();
-    const pace = paced();
-    const funnel = { impressions: 0, clicks: 0, purchases: 0, revenue: 0 };
-    const purchases = new Set<string>();
-    let after: Place | undefined = { shown_at: since, occasion_id: '', listing_id: '' };
-    while (after) {
-      const outcomes = await outcomesAfter(this.database.read, after, until);
-      for (const { isClicked, purchase } of outcomes) {
-        funnel.impressions++;
-        funnel.clicks += Number(isClicked);
-        if (!purchase || purchases.has(purchase.key)) continue;
-        funnel.purchases = purchases.add(purchase.key).size;
-        funnel.revenue += purchase.revenue;
-      }
-      after = outcomes.at(-1)?.place;
-      await pace();
-    }
-    return funnel;
+    return sumFunnel(this.database.read, since, until);
   }
 
   /** Never throws: a statistic is not worth a failed request. */
@@ -85,6 +68,10 @@ export class SuggestionTracking {
     try {
       await this.database.transaction(async (sql) => {
         for (const impression of batch) await insertImpression(sql, impression);
+        await creditEarlierOrders(
+          sql,
+          batch.map(({ checkoutId }) => checkoutId),
+        );
         await deleteImpressionsBefore(sql, Date.now() - KEPT_DAYS * 86_400_000);
       });
     } catch (err) {

@@ -22,7 +22,8 @@ test('the document is valid OpenAPI 3.1, and has every route under an id of its 
   const operations: Json[] = Object.values<Json>(document.paths).flatMap(Object.values);
   expect(new Set(operations.map(({ operationId }) => operationId)).size).toBe(adminRoutes.length);
   // OpenAPI's own schema does not look inside the schemas.
-  for (const { requestBody } of operations) if (requestBody) ajv.compile(schemaIn(requestBody));
+  for (const { requestBody } of operations)
+    for (const { schema } of Object.values<Json>(requestBody?.content ?? {})) ajv.compile(schema);
 });
 
 test('a body is described as it is sent, not as the handler gets it', () => {

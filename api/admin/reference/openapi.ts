@@ -47,6 +47,11 @@ const IDEMPOTENCY_KEY: Parameter = {
   schema: { type: 'string', maxLength: 255 },
 };
 
+const FILE: Operation['requestBody'] = {
+  required: true,
+  content: { 'application/octet-stream': { schema: {} } },
+};
+
 export function openApiOf(routes: readonly AdminRoute[], publicUrl: string): OpenApiDocument {
   const paths: OpenApiDocument['paths'] = {};
   for (const route of routes)
@@ -70,10 +75,11 @@ export function openApiOf(routes: readonly AdminRoute[], publicUrl: string): Ope
 }
 
 function operationOf(route: AdminRoute): Operation {
-  const { method, path, summary, output, status = 200 } = route;
+  const { method, path, summary, output, takesFile, status = 200 } = route;
   const input = jsonSchemaOf(route.input);
   const segments = path.split('/').slice(1);
   const hasBody = method !== 'get' && Object.keys(input.properties ?? input).length > 0;
+  const body = hasBody ? { required: !!input.required?.length, content: json(input) } : undefined;
   return {
     operationId: [method, ...segments.map((segment) => segment.replace(':', 'by_'))].join('_'),
     tags: [segments[0] ?? ''],
@@ -81,10 +87,10 @@ function operationOf(route: AdminRoute): Operation {
     security: [{ operatorKey: [scopeOf(route)] }],
     parameters: [
       ...(segments.includes(':id') ? [ID] : []),
-      ...(method === 'get' ? queryOf(input) : []),
+      ...(method === 'get' || takesFile ? queryOf(input) : []),
       ...(method === 'post' ? [IDEMPOTENCY_KEY] : []),
     ],
-    requestBody: hasBody ? { required: !!input.required?.length, content: json(input) } : undefined,
+    requestBody: takesFile ? FILE : body,
     responses: {
       [status]: {
         description: 'Success',

@@ -3,7 +3,7 @@ const MAX_TEXT_LENGTH = 2000;
 const MAX_ITEMS = 25;
 const MAX_DEPTH = 8;
 
-const PRIVATE_FIELD =
+export const PRIVATE_FIELD =
   /email|phone|address|recipient|^buyer$|(first|last|full|buyer|customer)_?name|customer_?id|token$|secret|password|credential|authorization|card_?number|cvc|api_?key/i;
 
 const PRIVATE_TEXT = new RegExp(

@@ -24,10 +24,12 @@ export const commerce = migration('Commerce1799000000002', [
     checkout_id TEXT NOT NULL UNIQUE REFERENCES closed_checkouts (id),
     payment_id TEXT NOT NULL UNIQUE,
     status TEXT NOT NULL,
+    agent_id TEXT NOT NULL,
+    protocol TEXT NOT NULL,
     created_at BIGINT NOT NULL,
     document TEXT NOT NULL
   )`,
-  `CREATE INDEX orders_by_time ON orders (created_at, id)`,
+  `CREATE INDEX orders_by_time ON orders (created_at, id, status, agent_id, protocol)`,
   `CREATE INDEX orders_held ON orders (created_at, id) WHERE status = 'held'`,
   `CREATE TABLE order_changes (
     checkout_id TEXT NOT NULL,

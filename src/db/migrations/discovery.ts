@@ -14,9 +14,13 @@ export const discovery = migration('Discovery1799000000047', [
     caller TEXT NOT NULL,
     shown_at BIGINT NOT NULL,
     clicked INTEGER NOT NULL DEFAULT 0,
+    revenue BIGINT,
     PRIMARY KEY (occasion_id, listing_id)
   )`,
-  `CREATE INDEX impressions_by_time ON impressions (shown_at, occasion_id, listing_id)`,
+  `CREATE INDEX impressions_by_time ON impressions (shown_at)`,
+  `CREATE INDEX impressions_by_checkout ON impressions (checkout_id)`,
+  `CREATE INDEX impressions_clicked ON impressions (shown_at) WHERE clicked = 1`,
+  `CREATE INDEX impressions_bought ON impressions (shown_at, revenue) WHERE revenue IS NOT NULL`,
 
   `CREATE TABLE embeddings (listing_id TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, vector TEXT NOT NULL)`,
 ]);

@@ -3,6 +3,7 @@ import { agents } from './agents.ts';
 import { carts } from './carts.ts';
 import { catalog } from './catalog.ts';
 import { commerce } from './commerce.ts';
+import { webConsole } from './console.ts';
 import { discovery } from './discovery.ts';
 import { feeds } from './feeds.ts';
 import { loyalty } from './loyalty.ts';
@@ -29,4 +30,5 @@ export const migrations: Migration[] = [
   ucp,
   systems,
   storefront,
+  webConsole,
 ];
