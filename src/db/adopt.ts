@@ -14,7 +14,7 @@ export async function adoptDatabase(
   const storedCurrency = await pin(sql, 'currency', currency);
   if (storedCurrency !== currency) {
     throw new UserError(
-      `This data folder holds prices in ${storedCurrency}, but the shop sells in ${currency}. Use another --data folder.`,
+      `This database holds prices in ${storedCurrency}, but the shop sells in ${currency}. Use another --data folder or DATABASE_URL.`,
     );
   }
   const check = deriveId(secret, 'check');

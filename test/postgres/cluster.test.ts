@@ -27,6 +27,7 @@ afterAll(async () => {
   await shop.close();
 });
 
+const run = (program, ...args) => execFileSync(postgresProgram(program), args);
 const many = (length, make) => Promise.all(Array.from({ length }, (_, index) => make(index)));
 
 test('20 buyers get 5 units', async () => {
@@ -100,7 +101,7 @@ test('a dump that is older than Temporal is resumed, and reconcile names the ord
   receiver.answer = () => 500;
   const unreported = await shop.buy(item, 1, agent.buyer);
   const [ending, staying] = [await shop.challenged(item), await shop.challenged(item)];
-  execFileSync(postgresProgram('pg_dump'), ['--format=custom', `--file=${dump}`, url]);
+  run('pg_dump', '--format=custom', `--file=${dump}`, url);
 
   receiver.answer = () => 200;
   await buyer.cancel(ending.session.id);
@@ -110,8 +111,11 @@ test('a dump that is older than Temporal is resumed, and reconcile names the ord
   await eventually(async () => !(await shop.run('resume')).stdout.includes('resumed: 1'));
 
   await shop.kill('api', 'worker');
-  const flags = ['--clean', '--if-exists', '--single-transaction', '--no-owner', `--dbname=${url}`];
-  execFileSync(postgresProgram('pg_restore'), [...flags, dump]);
+  const [server, name] = [shop.postgres.url, new URL(url).pathname.slice(1)];
+  const swap = `ALTER DATABASE ${name} RENAME TO replaced; ALTER DATABASE restored RENAME TO ${name}`;
+  run('createdb', `--maintenance-db=${url}`, 'restored');
+  run('pg_restore', '--single-transaction', '--no-owner', `--dbname=${server}/restored`, dump);
+  run('psql', `${server}/postgres`, `--command=${swap}`);
   await shop.revive();
   expect(await shop.stockOf(item)).toEqual({ stock: 9, reserved: 2 });
 
