@@ -1,5 +1,6 @@
 import type { Services } from '../src/services.ts';
 import { type CheckoutActivities, checkoutActivities } from './checkout.ts';
+import { type ErasureActivities, erasureActivities } from './erasure.ts';
 import { type EventActivities, eventActivities } from './events.ts';
 import { type FeedActivities, feedActivities } from './feeds.ts';
 import { type PaymentActivities, paymentActivities } from './payment.ts';
@@ -8,6 +9,7 @@ import { type SystemActivities, systemActivities } from './systems.ts';
 
 export type Activities = SystemActivities &
   CheckoutActivities &
+  ErasureActivities &
   EventActivities &
   PaymentActivities &
   SettlementActivities &
@@ -16,6 +18,7 @@ export type Activities = SystemActivities &
 export function createActivities(services: Services, wakeSettlement: WakeSettlement): Activities {
   return {
     ...checkoutActivities(services),
+    ...erasureActivities(services),
     ...eventActivities(services),
     ...feedActivities(services),
     ...paymentActivities(services),

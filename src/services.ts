@@ -8,6 +8,7 @@ import type { Outbound } from './http/outbound.ts';
 import type { Mailer } from './mail/mailer.ts';
 import type { Outbox } from './notices/outbox.ts';
 import type { PaymentProvider } from './payments/provider.ts';
+import type { Histories } from './personal-data/histories.ts';
 import type { Recommender } from './recommendations/recommender.ts';
 import type { SuggestionTracking } from './recommendations/tracking.ts';
 import type { RiskRuntime } from './risk/runtime.ts';
@@ -37,5 +38,8 @@ export interface Services extends AgentRuntime {
   recommender: Recommender;
   suggestionTracking: SuggestionTracking;
   storefront: Storefront;
+  histories: Histories;
+  /** The data folder of `dev`, which also holds mail and Temporal's database. */
+  devFolder?: string;
   log: Logger;
 }

@@ -3,6 +3,7 @@ import { NativeConnection, Worker } from '@temporalio/worker';
 import { agentRunActivities } from '../activities/agent-run.ts';
 import { createActivities } from '../activities/index.ts';
 import { AGENT_TASK_QUEUE } from '../src/agents/runs/run.ts';
+import { keepSweeping } from '../src/retention/sweep.ts';
 import type { Services } from '../src/services.ts';
 import { isTracing } from '../src/telemetry/spans.ts';
 import { activitySpans } from '../src/telemetry/temporal-spans.ts';
@@ -53,7 +54,11 @@ export async function startWorker(
   if (services.models.hasChatModel)
     workers.push(await workerFor(AGENT_TASK_QUEUE, agentRunActivities(services), 100));
 
+  const stopping = new AbortController();
+  void keepSweeping(services.database, services.shop.retention, services.log, stopping.signal);
+
   const shutDown = (): void => {
+    stopping.abort();
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
   };
   const running = workers.map((worker) => worker.run().finally(shutDown));

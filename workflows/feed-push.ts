@@ -1,13 +1,6 @@
-import {
-  condition,
-  continueAsNew,
-  proxyActivities,
-  setCurrentDetails,
-  setHandler,
-  workflowInfo,
-} from '@temporalio/workflow';
+import { proxyActivities } from '@temporalio/workflow';
 import type { FeedActivities } from '../activities/feeds.ts';
-import { workDueSignal } from './messages.ts';
+import { repeatPass } from './passes.ts';
 
 // A pass keeps its own schedule for an agent that fails. These retries cover a crash or a database outage.
 const { pushFeed } = proxyActivities<FeedActivities>({
@@ -18,16 +11,6 @@ const { pushFeed } = proxyActivities<FeedActivities>({
 });
 
 /** Keeps one agent's product feed up to date, until the operator removes the feed. */
-export async function feedPush(agentId: string): Promise<void> {
-  let isWoken = false;
-  setHandler(workDueSignal, () => void (isWoken = true));
-
-  while (!workflowInfo().continueAsNewSuggested) {
-    isWoken = false;
-    const { steps, waitMs } = await pushFeed(agentId);
-    setCurrentDetails(steps.join('; '));
-    if (waitMs !== undefined) await condition(() => isWoken, waitMs);
-    else if (!isWoken) return;
-  }
-  await continueAsNew<typeof feedPush>(agentId);
+export function feedPush(agentId: string): Promise<void> {
+  return repeatPass(agentId, pushFeed);
 }

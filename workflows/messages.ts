@@ -4,7 +4,7 @@ import type { Amount } from '../src/money/arithmetic.ts';
 import type { CommandResult, OperatorRequest } from '../src/orders/operator-commands.ts';
 import type { ThreeDsProof } from '../src/payments/provider.ts';
 import type { Refusal } from '../src/pricing/quote.ts';
-import { checkoutWorkflowId, settlementWorkflowId, TASK_QUEUE } from '../src/temporal/names.ts';
+import { checkoutWorkflowId, settlementWorkflowId, TASK_QUEUE, VIEW_QUERY } from '../src/temporal/names.ts';
 
 interface StartOptions {
   workflowId: string;
@@ -85,7 +85,7 @@ export const createUpdate = defineUpdate<Answer, [Call<CheckoutRequest>]>('creat
 export const changeUpdate = defineUpdate<Answer, [Call<CheckoutPatch>]>('update');
 export const completeUpdate = defineUpdate<Answer, [Call<Pay>]>('complete');
 export const cancelUpdate = defineUpdate<Answer, [Call<Pick<CheckoutPatch, 'extras'>>]>('cancel');
-export const viewQuery = defineQuery<Checkout | undefined>('view');
+export const viewQuery = defineQuery<Checkout | undefined>(VIEW_QUERY);
 
 /** The result of 3DS that the agent ran. The `complete` with the same key then waits for what comes of it. */
 export const authenticationSignal = defineSignal<[ChallengeAnswer]>('authenticationResult');
@@ -102,6 +102,10 @@ export const commandUpdate = defineUpdate<CommandResult | { kind: 'unavailable' 
   'command',
 );
 export const workDueSignal = defineSignal('workDue');
+
+export function erasureStart(erasureId: string): { type: string; options: StartOptions } {
+  return { type: 'erasure', options: startOptions(`erasure-${erasureId}`, erasureId) };
+}
 
 export function feedPushStart(agentId: string): { type: string; options: StartOptions } {
   return { type: 'feedPush', options: startOptions(`feed-${agentId}`, agentId) };

@@ -4,10 +4,10 @@ import { deletePush, doubtEntries, findPush, findRefusals, savePush } from '../.
 import { HttpError } from '../../src/http/http-error.ts';
 import { seal } from '../../src/secrets/sealing.ts';
 import { randomId } from '../../src/secrets/tokens.ts';
-import { feedPushStart, workDueSignal } from '../../workflows/messages.ts';
+import { feedPushStart } from '../../workflows/messages.ts';
 import type { Api } from '../context.ts';
-import { unavailable } from '../temporal-errors.ts';
 import { type AdminRoute, found, noInput, route, timeOf } from './route.ts';
+import { wake } from './wake.ts';
 
 const REFUSALS_SHOWN = 100;
 
@@ -44,7 +44,7 @@ export const feedRoutes: AdminRoute[] = [
           failures: 0,
         });
       });
-      await wake(api, id);
+      await wake(api, feedPushStart(id));
       return viewOf(api, id);
     },
   }),
@@ -63,22 +63,11 @@ export const feedRoutes: AdminRoute[] = [
     async handle(api, { id }) {
       const view = await viewOf(api, id);
       await api.database.transaction((sql) => deletePush(sql, id));
-      await wake(api, id);
+      await wake(api, feedPushStart(id));
       return view;
     },
   }),
 ];
-
-async function wake({ client, shop }: Api, agentId: string): Promise<void> {
-  const { type, options } = feedPushStart(agentId);
-  await client
-    .withDeadline(Date.now() + shop.checkout.answerWithin, () =>
-      client.workflow.signalWithStart(type, { ...options, signal: workDueSignal }),
-    )
-    .catch((error: unknown) => {
-      throw unavailable(error);
-    });
-}
 
 async function viewOf({ database }: Api, agentId: string): Promise<object> {
   const push = found(await findPush(database.read, agentId), 'feed');

@@ -18,6 +18,7 @@ import { orderRoutes } from './orders.ts';
 import { overviewRoutes } from './overview.ts';
 import { pauseRoutes } from './pauses.ts';
 import { actionOf, perform } from './perform.ts';
+import { personalDataRoutes } from './personal-data.ts';
 import { productRoutes } from './products.ts';
 import { promotionRoutes } from './promotions.ts';
 import { recommendationRoutes } from './recommendations.ts';
@@ -50,6 +51,7 @@ export const adminRoutes: AdminRoute[] = [
   ...orderExportRoutes,
   ...loyaltyRoutes,
   ...attentionRoutes,
+  ...personalDataRoutes,
   ...runRoutes,
   ...decisionRoutes,
   ...riskEventRoutes,

@@ -13,6 +13,7 @@ import { type Environment, required } from '../config/environment.ts';
 import type { Shop } from '../config/shop.ts';
 import { adoptDatabase } from '../db/adopt.ts';
 import { openShopDatabase } from '../db/shop-database.ts';
+import { mailFolderIn } from '../dev/local-copies.ts';
 import { UserError } from '../errors.ts';
 import { Outbound } from '../http/outbound.ts';
 import { chooseMailer } from '../mail/choose-mailer.ts';
@@ -20,6 +21,7 @@ import { EmailCourier } from '../mail/email-courier.ts';
 import { Outbox } from '../notices/outbox.ts';
 import { WebhookCourier, type WebhookCourierOptions } from '../notices/webhook-courier.ts';
 import { chooseProvider } from '../payments/choose-provider.ts';
+import { Histories } from '../personal-data/histories.ts';
 import { type Compose, composeMessage } from '../post-purchase/message.ts';
 import { Recommender } from '../recommendations/recommender.ts';
 import { SuggestionTracking } from '../recommendations/tracking.ts';
@@ -43,8 +45,8 @@ export interface Setup {
   log: Logger;
   /** Permits webhooks and profiles on loopback, over plain HTTP. */
   allowLoopback: boolean;
-  /** Where to keep mail in place of sending it. */
-  mailFolder?: string;
+  /** Under `dev`, mail is kept in the data folder in place of being sent, and Temporal's database is there too. */
+  isDev?: boolean;
 }
 
 /** Everything that the API and the worker need. */
@@ -60,14 +62,15 @@ export async function assemble({
   dataFolder,
   log,
   allowLoopback,
-  mailFolder,
+  isDev,
 }: Setup): Promise<Assembly> {
   const telemetry = await startTelemetry(environment, log);
   const secret = environment.EVERTILL_SECRET;
   const keyRing = parseKeyRing(environment.EVERTILL_ENCRYPTION_KEYS);
   const provider = observedProvider(await chooseProvider(shop, environment));
   const outbound = new Outbound({ allowLoopback });
-  const mailer = chooseMailer(shop, environment, mailFolder);
+  const devFolder = isDev ? dataFolder : undefined;
+  const mailer = chooseMailer(shop, environment, devFolder && mailFolderIn(devFolder));
   const shopWide = shopWideReceiver(shop, environment, outbound);
   const systems = await connectSystems(shop, environment, log);
 
@@ -118,6 +121,8 @@ export async function assemble({
     recommender,
     suggestionTracking,
     log,
+    histories: new Histories(client, codec),
+    devFolder,
     codec,
     client,
     temporal,

@@ -72,9 +72,8 @@ export async function runDev(flags: DevFlags): Promise<void> {
   const log = createLogger(logFile);
   const shop = { ...config, publicUrl: flags.tunnel ?? config.publicUrl ?? info.url };
   const environment = devEnvironment({ secret, encryptionKeys, ...keys }, info);
-  const mailFolder = join(dataFolder, 'mail');
   const allowLoopback = !flags.tunnel;
-  const assembly = await assemble({ shop, environment, dataFolder, log, allowLoopback, mailFolder });
+  const assembly = await assemble({ shop, environment, dataFolder, log, allowLoopback, isDev: true });
   await addDevAgent(assembly.database, keys.agentKey);
   const imported = shop.catalog && (await importIfChanged(assembly.database, shop.catalog));
   if (imported) console.log(describeReport(imported));

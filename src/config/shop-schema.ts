@@ -3,6 +3,7 @@ import { agentsSchema } from '../agents/settings.ts';
 import { ucpSchema } from '../access/ucp-settings.ts';
 import { cartsSchema } from '../carts/settings.ts';
 import { limitsSchema } from '../limits/settings.ts';
+import { retentionSchema } from '../retention/settings.ts';
 import { mailSchema } from '../mail/settings.ts';
 import { catalogSchema } from '../catalog/import/settings.ts';
 import { feedsSchema } from '../feeds/settings.ts';
@@ -45,6 +46,7 @@ const settings = z.strictObject({
     })
     .prefault({}),
   limits: limitsSchema,
+  retention: retentionSchema,
   mail: mailSchema,
   agents: agentsSchema,
   risk: riskSchema,

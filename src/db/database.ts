@@ -18,6 +18,8 @@ export interface Database {
    * Transactions run one at a time across all processes, so what one has read holds until it ends.
    */
   transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result>;
+  /** Removes earlier versions of rows from the disk, on an engine where a client can. */
+  scrub?(): Promise<void>;
   close(): Promise<void>;
 }
 

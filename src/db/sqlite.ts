@@ -30,6 +30,10 @@ export async function openSqlite(file: string, migrations: Migration[]): Promise
           throw error;
         }
       }),
+    scrub: () =>
+      oneAtATime.runExclusive(async () =>
+        requireEmptied(await writes.query('PRAGMA wal_checkpoint(TRUNCATE)')),
+      ),
     close: () =>
       oneAtATime.runExclusive(async () => {
         await reader.destroy();
@@ -38,12 +42,22 @@ export async function openSqlite(file: string, migrations: Migration[]): Promise
   };
 }
 
+/** Takes the answer of a checkpoint, which leaves the write-ahead log as it is while another process reads. */
+export function requireEmptied(answer: unknown): void {
+  if ((answer as [{ busy: number }])[0].busy)
+    throw new Error("A reader keeps SQLite's write-ahead log in use");
+}
+
 function connect(file: string, migrations: Migration[]): Promise<DataSource> {
   return new DataSource({
     type: 'better-sqlite3',
     database: file,
     enableWAL: true,
-    prepareDatabase: (sqlite: BetterSqlite3.Database) => void sqlite.pragma('synchronous = FULL'),
+    prepareDatabase: (sqlite: BetterSqlite3.Database) => {
+      sqlite.pragma('synchronous = FULL');
+      // Otherwise an erased buyer would stay in the file's free space.
+      sqlite.pragma('secure_delete = ON');
+    },
     migrations,
   })
     .initialize()

@@ -28,6 +28,8 @@ export function temporalServerFlags({
       '--sqlite-pragma',
       'synchronous=2',
     ],
+    // Otherwise an erased buyer's histories would stay in the file's free space.
+    ['--sqlite-pragma', 'secure_delete=on'],
     ['--log-level', 'error'],
     codecEndpoint ? ['--ui-codec-endpoint', codecEndpoint] : [],
     ...SEARCH_ATTRIBUTES.map(({ name }) => ['--search-attribute', `${name}=Keyword`]),

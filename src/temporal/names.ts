@@ -1,4 +1,5 @@
 export const TASK_QUEUE = 'evertill';
+export const VIEW_QUERY = 'view';
 export const TRACE_HEADER = 'traceparent';
 
 export function checkoutWorkflowId(checkoutId: string): string {

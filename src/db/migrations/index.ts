@@ -8,6 +8,7 @@ import { discovery } from './discovery.ts';
 import { feeds } from './feeds.ts';
 import { loyalty } from './loyalty.ts';
 import { operations } from './operations.ts';
+import { personalData } from './personal-data.ts';
 import { promotions } from './promotions.ts';
 import { systems } from './systems.ts';
 import { risk } from './risk.ts';
@@ -26,6 +27,7 @@ export const migrations: Migration[] = [
   loyalty,
   operations,
   telemetry,
+  personalData,
   risk,
   ucp,
   systems,
