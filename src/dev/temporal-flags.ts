@@ -10,6 +10,8 @@ export interface TemporalServerOptions {
 const DYNAMIC_CONFIG = {
   // By default the task queue is polled 20 times a second, which adds up to 50 ms to every step.
   'history.transferProcessorMaxPollRPS': 1000,
+  // A closed workflow cannot be deleted before this checkpoint, which is 30 s apart by default.
+  'history.transferProcessorUpdateAckInterval': '3s',
 };
 
 export function temporalServerFlags({
