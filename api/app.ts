@@ -1,5 +1,6 @@
 import type Router from '@koa/router';
 import Koa from 'koa';
+import { Conversations } from '../src/assistants/conversations.ts';
 import { Carts } from '../src/carts/carts.ts';
 import { HttpError } from '../src/http/http-error.ts';
 import { Rates } from '../src/limits/rates.ts';
@@ -11,9 +12,11 @@ import { Checkouts } from './checkouts.ts';
 import { codecRouter } from './codec-server.ts';
 import { consoleRouter } from './console/router.ts';
 import type { Api, ApiOptions } from './context.ts';
+import { conversationsRouter } from './conversations/shopping.ts';
 import { flatError, writingErrors } from './errors.ts';
 import { healthRouter } from './health.ts';
 import { shoppingEndpoint, shoppingRouter } from './mcp/shopping.ts';
+import { merchantRouter } from './mcp/merchant.ts';
 import { pagesRouter } from './pages/router.ts';
 import { acpMcpRouter } from './mcp/acp.ts';
 import { payPalEventsRouter } from './paypal-events.ts';
@@ -32,6 +35,7 @@ export function createApp(options: ApiOptions): Koa {
   const api: Api = {
     ...options,
     carts: new Carts(options),
+    conversations: new Conversations(options),
     checkouts: new Checkouts(options, options.client),
     rates: new Rates(options.shop.limits),
     settlements: new Settlements(options, options.client),
@@ -43,6 +47,8 @@ export function createApp(options: ApiOptions): Koa {
     acpMcpRouter(api),
     ucpRouter(api),
     ...(api.widgetHostAgent ? [devHostRouter(api, shopping, api.widgetHostAgent)] : []),
+    merchantRouter(api),
+    conversationsRouter(api),
     adminRouter(api),
     providerEventsRouter(api),
     payPalEventsRouter(api),

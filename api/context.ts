@@ -1,4 +1,5 @@
 import type { Client } from '@temporalio/client';
+import type { Conversations } from '../src/assistants/conversations.ts';
 import type { Carts } from '../src/carts/carts.ts';
 import type { AcpBuyer } from '../src/client/acp-buyer.ts';
 import type { Rates } from '../src/limits/rates.ts';
@@ -30,5 +31,6 @@ export interface Api extends ApiOptions {
   carts: Carts;
   checkouts: Checkouts;
   rates: Rates;
+  conversations: Conversations;
   settlements: Settlements;
 }

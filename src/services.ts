@@ -6,6 +6,7 @@ import type { Shop } from './config/shop.ts';
 import type { Database } from './db/database.ts';
 import type { Outbound } from './http/outbound.ts';
 import type { Mailer } from './mail/mailer.ts';
+import type { Merchant } from './merchant/merchant.ts';
 import type { Outbox } from './notices/outbox.ts';
 import type { PaymentProvider } from './payments/provider.ts';
 import type { Histories } from './personal-data/histories.ts';
@@ -41,5 +42,6 @@ export interface Services extends AgentRuntime {
   histories: Histories;
   /** The data folder of `dev`, which also holds mail and Temporal's database. */
   devFolder?: string;
+  merchant: Merchant;
   log: Logger;
 }

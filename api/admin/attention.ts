@@ -4,6 +4,7 @@ import type { Notice } from '../../src/notices/notice.ts';
 import { findTask, listTasksNeedingAttention } from '../../src/payments/task-store.ts';
 import type { PaymentTask } from '../../src/payments/task.ts';
 import { listUnknown } from '../../src/payments/unknown-store.ts';
+import { changeRoutes } from './changes.ts';
 import { runOrRefuse } from './commands.ts';
 import { type AdminRoute, found, noInput, pageOf, pageQuery, route, timeOf } from './route.ts';
 
@@ -72,6 +73,7 @@ export const attentionRoutes: AdminRoute[] = [
       return noticeView(found(await findNotice(api.database.read, id), 'webhook'));
     },
   }),
+  ...changeRoutes,
 ];
 
 type TaskAction = { kind: 'retry_task' } | { kind: 'resolve_task'; note: string };

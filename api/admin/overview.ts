@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { findAgent } from '../../src/access/agent-store.ts';
 import { countDeclines } from '../../src/reports/decline-store.ts';
 import { listLowStock } from '../../src/reports/low-stock-store.ts';
-import { overviewOf, WINDOW_NAMES } from '../../src/reports/overview.ts';
+import { averageOrderOf, conversionOf, overviewOf, WINDOW_NAMES } from '../../src/reports/overview.ts';
 import type { Sales } from '../../src/reports/sales-store.ts';
 import { type AdminRoute, route, time, timeOf } from './route.ts';
 
@@ -78,11 +78,7 @@ export const overviewRoutes: AdminRoute[] = [
   }),
 ];
 
-function figuresOf({ ordered, ...sales }: Sales): z.output<typeof figures> {
-  const { orders, checkouts } = sales;
-  return {
-    ...sales,
-    conversion: checkouts > 0 ? Math.min(1, orders / checkouts) : null,
-    average_order: orders > 0 ? Math.round(ordered / orders) : null,
-  };
+function figuresOf(sales: Sales): z.output<typeof figures> {
+  const { ordered, ...shown } = sales;
+  return { ...shown, conversion: conversionOf(sales), average_order: averageOrderOf(sales) };
 }

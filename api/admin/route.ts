@@ -26,8 +26,8 @@ export interface AdminRoute<Input = unknown, Output extends object = object> {
   /** The body is a file, and the input is the query. */
   takesFile?: boolean;
   input: z.ZodType<Input>;
-  /** Types the answer and describes it, or gives the media type of a `Download`. */
-  output?: z.ZodType<Output> | 'text/csv' | 'application/json';
+  /** Types the answer and describes it, or gives the media type of a `Download` or an `EventStream`. */
+  output?: z.ZodType<Output> | 'text/csv' | 'application/json' | 'text/event-stream';
   status?: number;
   handle(api: Api, request: AdminRequest<Input>): Promise<NoInfer<Output>>;
 }

@@ -2,6 +2,7 @@ import Router from '@koa/router';
 import { readJson } from '../../src/http/body.ts';
 import { identifyByKeyOrSession } from '../console/session.ts';
 import type { Api } from '../context.ts';
+import { EventStream } from '../event-stream.ts';
 import { idempotencyKeyIn } from '../idempotency-key.ts';
 import { agentRoutes } from './agents.ts';
 import { attentionRoutes } from './attention.ts';
@@ -13,6 +14,7 @@ import { loyaltyRoutes } from './loyalty.ts';
 import { operatorRoutes } from './operators.ts';
 import { orderExportRoutes } from './order-export.ts';
 import { checkoutRoutes } from './checkouts.ts';
+import { conversationRoutes } from './conversations.ts';
 import { feedRoutes } from './feeds.ts';
 import { orderRoutes } from './orders.ts';
 import { overviewRoutes } from './overview.ts';
@@ -53,6 +55,7 @@ export const adminRoutes: AdminRoute[] = [
   ...attentionRoutes,
   ...personalDataRoutes,
   ...runRoutes,
+  ...conversationRoutes,
   ...decisionRoutes,
   ...riskEventRoutes,
   ...policyRoutes,
@@ -86,6 +89,7 @@ export function adminRouter(api: Api): Router {
           idempotencyKey: idempotencyKeyIn(ctx),
         }),
       });
+      if (answer instanceof EventStream) return answer.sendTo(ctx);
       if (answer instanceof Download) ctx.attachment(answer.name);
       ctx.body = answer instanceof Download ? answer.content : answer;
       ctx.status = route.status ?? 200;

@@ -15,6 +15,8 @@ const AREAS: Record<string, Area> = {
   webhooks: 'orders',
   agents: 'agents',
   pauses: 'controls',
+  changes: 'changes',
+  conversations: 'changes',
   risk: 'risk',
   recovery: 'risk',
 };

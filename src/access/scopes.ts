@@ -1,4 +1,4 @@
-const AREAS = ['catalog', 'orders', 'agents', 'controls', 'risk'] as const;
+const AREAS = ['catalog', 'orders', 'agents', 'controls', 'changes', 'risk'] as const;
 
 export type Area = (typeof AREAS)[number];
 

@@ -56,6 +56,11 @@ export function priceAt({ price, sale }: Pick<Sellable, 'price' | 'sale'>, now: 
   return sale && (sale.startsAt ?? -Infinity) <= now && now < (sale.endsAt ?? Infinity) ? sale.price : price;
 }
 
+/** A sale price stays only while it is the lower one. */
+export function repriced(product: Sellable, price: Amount): Sellable {
+  return { ...product, price, sale: product.sale && product.sale.price < price ? product.sale : undefined };
+}
+
 /** How many units can be bought now: `Infinity` for untracked stock and back-orders. */
 export function availableUnits(product: Sellable & { reserved?: number }): number {
   if (!product.active || product.paused) return 0;

@@ -40,7 +40,7 @@ export async function release(sql: Sql, checkoutId: string): Promise<void> {
 export async function sell(sql: Sql, checkoutId: string, quote: Quote): Promise<void> {
   await release(sql, checkoutId);
   await addStock(sql, quote, -1);
-  await useCodes(sql, checkoutId, quote);
+  await useCodes(sql, checkoutId, quote, Date.now());
 }
 
 /** Undoes `sell`, for a canceled order. */
@@ -71,8 +71,14 @@ async function addStock(sql: Sql, quote: Quote, sign: 1 | -1): Promise<void> {
   }
 }
 
-async function useCodes(sql: Sql, checkoutId: string, { discounts }: Quote): Promise<void> {
+async function useCodes(
+  sql: Sql,
+  checkoutId: string,
+  { discounts, totals }: Quote,
+  soldAt?: number,
+): Promise<void> {
   for (const { code } of discounts) {
-    await sql`INSERT INTO discount_uses (checkout_id, code) VALUES (${checkoutId}, ${code.toUpperCase()})`;
+    await sql`INSERT INTO discount_uses (checkout_id, code, order_total, sold_at)
+              VALUES (${checkoutId}, ${code.toUpperCase()}, ${totals.total}, ${soldAt})`;
   }
 }

@@ -104,7 +104,7 @@ export async function assemble({
   const forBackends = { shop, secret, database, links, systems, search, recommender, suggestionTracking };
   const assembly: Assembly = {
     ...agents,
-    ...assembleBackends(forBackends, { environment, allowLoopback }),
+    ...(await assembleBackends(forBackends, { environment, allowLoopback })),
     shop,
     secret,
     database,

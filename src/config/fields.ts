@@ -45,6 +45,9 @@ export const webUrl = z.url({
   error: 'Write a full URL, such as https://shop.example/terms',
 });
 
+/** It counts from the shop's folder. */
+export const modulePath = z.string().regex(/\.m?[jt]s$/, 'Write the path of a module, such as ./backends.ts');
+
 export function allDifferent<Item>(items: Item[], keyOf: (item: Item) => string): boolean {
   return new Set(items.map(keyOf)).size === items.length;
 }

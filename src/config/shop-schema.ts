@@ -8,6 +8,7 @@ import { mailSchema } from '../mail/settings.ts';
 import { catalogSchema } from '../catalog/import/settings.ts';
 import { feedsSchema } from '../feeds/settings.ts';
 import { loyaltySchema } from '../loyalty/settings.ts';
+import { merchantSchema, type MerchantSettings } from '../merchant/settings.ts';
 import { isCurrency } from '../money/currency.ts';
 import { orderExportSchema } from '../order-export/settings.ts';
 import { postPurchaseSchema } from '../post-purchase/settings.ts';
@@ -74,10 +75,11 @@ const settings = z.strictObject({
     .prefault({}),
 });
 
-export type ShopConfig = z.output<typeof settings> & PricingRules;
+export type ShopConfig = z.output<typeof settings> & PricingRules & { merchant: MerchantSettings };
 
 export function shopSchema(currency: string): z.ZodType<ShopConfig> {
   return settings.extend({
+    merchant: merchantSchema(currency),
     tax: taxSchema,
     promotions: promotionsSchema,
     shipping: shippingSchema(currency).prefault({ options: [] }),

@@ -18,9 +18,12 @@ export async function loadShop(folder: string): Promise<ShopConfig> {
     );
   });
   const shop = parseShop(text, file);
+  const inFolder = (path: string | undefined): string | undefined => path && resolve(folder, path);
   return {
     ...shop,
     systems: shop.systems && withModulesIn(folder, shop.systems),
+    storefront: { ...shop.storefront, backend: inFolder(shop.storefront.backend) },
+    merchant: { ...shop.merchant, backend: inFolder(shop.merchant.backend) },
     catalog: shop.catalog && { ...shop.catalog, file: resolve(folder, shop.catalog.file) },
   };
 }

@@ -20,6 +20,11 @@ export async function adjustStock(sql: Sql, id: string, units: number): Promise<
             WHERE id = ${id}`;
 }
 
+/** It moves with every count and adjustment, and never with a sale. */
+export async function findCountTime(sql: Sql, id: string): Promise<number | undefined> {
+  return (await sql<{ at: number }>`SELECT counted_at AS at FROM products WHERE id = ${id}`)[0]?.at;
+}
+
 export async function setDocument(sql: Sql, id: string, document: string): Promise<void> {
   await sql`UPDATE products SET document = ${document} WHERE id = ${id}`;
 }

@@ -1,5 +1,5 @@
 import { documentOf, findProducts } from '../catalog/product-store.ts';
-import type { Stocked } from '../catalog/product.ts';
+import { repriced, type Stocked } from '../catalog/product.ts';
 import { bumpCatalogRevision } from '../catalog/revision-store.ts';
 import { type Units, unitsOf } from '../checkout/reservation-store.ts';
 import type { Database, Sql } from '../db/database.ts';
@@ -70,8 +70,7 @@ export async function syncInventory(database: Database, update: InventoryUpdate)
       const reason = await restock(sql, product, item, countedAt, sales?.units.get(id) ?? 0);
       if (reason) skipped.push({ id, reason });
       else if (price !== undefined && price !== product.price) {
-        const sale = product.sale && product.sale.price < price ? product.sale : undefined;
-        await setDocument(sql, id, documentOf({ ...product, price, sale }));
+        await setDocument(sql, id, documentOf(repriced(product, price)));
         isRepriced = true;
       }
     }

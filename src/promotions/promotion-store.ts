@@ -24,6 +24,18 @@ export function findCompetitorPrices(sql: Sql, productId: string, since = 0): Pr
     WHERE product_id = ${productId} AND seen_at >= ${since} ORDER BY price, competitor`;
 }
 
+/** By product. */
+export async function findLowestCompetitorPrices(
+  sql: Sql,
+  productIds: string[],
+  since: number,
+): Promise<Map<string, Amount>> {
+  const rows = await sql<{ id: string; price: Amount }>`
+    SELECT product_id AS id, MIN(price) AS price FROM competitor_prices
+    WHERE product_id IN (${productIds}) AND seen_at >= ${since} GROUP BY product_id`;
+  return new Map(rows.map(({ id, price }) => [id, price]));
+}
+
 /** The offer that everyone gets on one day, for one product in one situation. */
 export async function findOfferOfDay(sql: Sql, day: number, topic: string): Promise<number | undefined> {
   const [row] = await sql<{

@@ -56,6 +56,20 @@ export async function overviewOf(sql: Sql, window: WindowName, now = Date.now())
   };
 }
 
+/** Oldest first, for the steps that end at `until`. It and `stepMs` are whole hours. */
+export async function salesByStep(sql: Sql, until: number, stepMs: number, steps: number): Promise<Sales[]> {
+  const byStep = totalsBy(await sumSales(sql, HOUR_MS, until - steps * stepMs, stepMs), 'step');
+  return Array.from({ length: steps }, (_, step) => byStep.get(step) ?? NO_SALES);
+}
+
+export function conversionOf({ orders, checkouts }: Sales): number | null {
+  return checkouts > 0 ? Math.min(1, orders / checkouts) : null;
+}
+
+export function averageOrderOf({ orders, ordered }: Sales): number | null {
+  return orders > 0 ? Math.round(ordered / orders) : null;
+}
+
 function totalOf(rows: Sales[]): Sales {
   return rows.reduce((total, row) => addSales(total, row), NO_SALES);
 }

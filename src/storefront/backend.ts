@@ -86,6 +86,20 @@ export interface StorefrontBackend {
   getDisclosure?(session: ShopperSession, productId: string): Promise<string | undefined>;
 }
 
+export const STOREFRONT_METHODS = [
+  'searchProducts',
+  'getProductDetails',
+  'getCart',
+  'addToCart',
+  'updateCartItem',
+  'removeFromCart',
+  'getPreferences',
+  'getOrders',
+  'getOrder',
+  'searchPolicies',
+  'getFulfillmentOptions',
+] as const;
+
 export class SignInRequired extends ToolRefusal {
   constructor() {
     super('This needs an account, and the buyer is a guest. Ask the buyer to sign in.');

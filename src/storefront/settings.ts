@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { duration, webUrl } from '../config/fields.ts';
+import { duration, modulePath, webUrl } from '../config/fields.ts';
 
 export const storefrontSchema = z
   .strictObject({
+    backend: modulePath.optional(),
     sessionExpiresAfter: duration.prefault('1d'),
     policies: z
       .array(

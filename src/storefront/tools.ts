@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { type Tool, type ToolContext, ToolRefusal } from '../agents/tools/tool.ts';
-import { MAX_PRODUCT_ID_LENGTH } from '../catalog/product.ts';
 import { amountArgument } from './amounts.ts';
 import {
   type Handoff,
@@ -11,13 +10,11 @@ import {
 } from './backend.ts';
 import { fittedDetails, fittedDetailsSchema } from './details.ts';
 import * as records from './records.ts';
-import { shortened } from './split-family.ts';
+import { inBrief, productIdArgument as productId } from './tool-parts.ts';
 
 export const MAX_UNITS_PER_ITEM = 24;
 export const MAX_CART_LINES = 100;
 export const SHOPPING_SCOPE = 'shopping';
-
-const MAX_OPTION_VALUES_IN_SEARCH = 12;
 
 export interface ShoppingContext extends ToolContext {
   session: ShopperSession;
@@ -52,11 +49,6 @@ export function shoppingTool<Input, Shape extends z.ZodRawShape>(tool: {
   };
 }
 
-// A part's id adds a few characters to its family's.
-const productId = z
-  .string()
-  .min(1)
-  .max(MAX_PRODUCT_ID_LENGTH + 40);
 const quantity = z.int().min(1).max(MAX_UNITS_PER_ITEM);
 const word = z.string().max(200);
 const noInput = z.strictObject({});
@@ -284,17 +276,4 @@ export async function cartToCheckOut(
       'update_cart_item or remove_from_cart',
     );
   return cart;
-}
-
-function inBrief({ description, options, ...product }: records.ProductRecord): records.ProductRecord {
-  const some = (values: string[]): string[] => {
-    const more = values.length - MAX_OPTION_VALUES_IN_SEARCH;
-    return more > 1 ? [...values.slice(0, -more), `and ${more} more`] : values;
-  };
-  return {
-    ...product,
-    description: shortened(description, 160),
-    options:
-      options && Object.fromEntries(Object.entries(options).map(([name, values]) => [name, some(values)])),
-  };
 }

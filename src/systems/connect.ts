@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import { type Environment, required } from '../config/environment.ts';
+import { exportOf } from '../config/modules.ts';
 import type { ShopConfig } from '../config/shop-schema.ts';
-import { messageOf, UserError } from '../errors.ts';
 import { builtInSystems } from './built-in.ts';
 import { hookAt } from './hook.ts';
 import { type Endpoint, OwnSystems } from './own-systems.ts';
@@ -21,20 +21,7 @@ export async function connectSystems(
     endpoints[name] =
       'url' in source
         ? hookAt(source.url, required(environment, 'EVERTILL_HOOK_SECRETS', `systems.${name}`))
-        : await exportOf(source.module, name);
+        : await exportOf<Endpoint>(source.module, name, `systems.${name}`);
   }
   return new OwnSystems(endpoints, shop.systems, builtInSystems(shop), log);
-}
-
-async function exportOf(file: string, name: SystemName): Promise<Endpoint> {
-  // Node 20 cannot load TypeScript by itself.
-  const { createJiti } = await import('jiti');
-  const exports = await createJiti(import.meta.url, { fsCache: false })
-    .import<Record<string, unknown>>(file)
-    .catch((error: unknown) => {
-      throw new UserError(`Cannot load ${file}, which systems.${name} names: ${messageOf(error)}`);
-    });
-  if (typeof exports[name] !== 'function')
-    throw new UserError(`systems.${name} names ${file}, which must export a function called ${name}.`);
-  return exports[name] as Endpoint;
 }

@@ -76,11 +76,9 @@ export function reasoning(
 ): Pick<RunEffects, 'askModel' | 'verify'> {
   return {
     askModel(run, question) {
-      // A timer may fire a moment early, and the loop must then find its time spent.
-      const limit = AbortSignal.timeout(Math.max(0, question.timeLeftMs) + 5);
       return models.chat({
         ...promptOf(agentOf(run), run, question),
-        signal: AbortSignal.any(signal ? [limit, signal()] : [limit]),
+        signal: timeLimit(question.timeLeftMs, signal),
       });
     },
 
@@ -96,6 +94,12 @@ export function reasoning(
       return Promise.resolve(reason ? { kind: 'rejected', reason } : { kind: 'accepted', answer });
     },
   };
+}
+
+export function timeLimit(timeLeftMs: number, signal?: () => AbortSignal): AbortSignal {
+  // A timer may fire a moment early, and the loop must then find its time spent.
+  const limit = AbortSignal.timeout(Math.max(0, timeLeftMs) + 5);
+  return AbortSignal.any(signal ? [limit, signal()] : [limit]);
 }
 
 export function stagesOf({ consultations = [] }: AgentDefinition): string[][] {

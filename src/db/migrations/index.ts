@@ -1,5 +1,6 @@
 import type { Migration } from '../database.ts';
 import { agents } from './agents.ts';
+import { assistants } from './assistants.ts';
 import { carts } from './carts.ts';
 import { catalog } from './catalog.ts';
 import { commerce } from './commerce.ts';
@@ -7,6 +8,7 @@ import { webConsole } from './console.ts';
 import { discovery } from './discovery.ts';
 import { feeds } from './feeds.ts';
 import { loyalty } from './loyalty.ts';
+import { merchant } from './merchant.ts';
 import { operations } from './operations.ts';
 import { personalData } from './personal-data.ts';
 import { promotions } from './promotions.ts';
@@ -33,4 +35,6 @@ export const migrations: Migration[] = [
   systems,
   storefront,
   webConsole,
+  merchant,
+  assistants,
 ];
