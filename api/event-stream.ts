@@ -23,8 +23,13 @@ export class EventStream {
     for await (const next of this.events) {
       if (!ctx.writable) return;
       if (!next && Date.now() - sentAt < KEEP_ALIVE_MS) continue;
-      yield next ? `event: ${next.event}\ndata: ${JSON.stringify(next.data)}\n\n` : ':\n\n';
+      yield next ? `event: ${next.event}\ndata: ${jsonLine(next.data)}\n\n` : ':\n\n';
       sentAt = Date.now();
     }
   }
+}
+
+/** JSON leaves these two as they are, and some readers end a line at them. */
+function jsonLine(data: object): string {
+  return JSON.stringify(data).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
 }

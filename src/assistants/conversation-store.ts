@@ -2,26 +2,12 @@ import type { Sql } from '../db/database.ts';
 import { type DocumentRow, documentsOf, type Page } from '../db/documents.ts';
 import type { Conversation, Turn } from './conversation.ts';
 
-const SWEEP_ROWS = 20;
-
-/** Also drops some that have expired, with their turns. */
 export async function insertConversation(sql: Sql, conversation: Conversation): Promise<void> {
   const { id, owner, customerId, createdAt, expiresAt } = conversation;
   await sql`
     INSERT INTO conversations (id, owner_id, customer_id, created_at, expires_at, document)
     VALUES (${id}, ${owner}, ${customerId}, ${createdAt}, ${expiresAt}, ${JSON.stringify(conversation)})
     ON CONFLICT (id) DO NOTHING`;
-  await deleteConversations(
-    sql,
-    await sql`SELECT id FROM conversations WHERE expires_at <= ${createdAt} LIMIT ${SWEEP_ROWS}`,
-  );
-}
-
-async function deleteConversations(sql: Sql, rows: { id: string }[]): Promise<void> {
-  for (const { id } of rows) {
-    await sql`DELETE FROM turns WHERE conversation_id = ${id}`;
-    await sql`DELETE FROM conversations WHERE id = ${id}`;
-  }
 }
 
 export async function findConversation(
@@ -74,11 +60,17 @@ export async function countRunningTurns(sql: Sql, owner: string, since: number):
   return Number(row?.count);
 }
 
-export async function insertTurn(sql: Sql, owner: string, turn: Turn): Promise<void> {
+/** A turn is swept and erased with its conversation, so it repeats what those look for. */
+export async function insertTurn(
+  sql: Sql,
+  { owner, customerId, expiresAt }: Conversation,
+  turn: Turn,
+): Promise<void> {
   const { id, conversationId, position, status, createdAt } = turn;
   await sql`
-    INSERT INTO turns (id, conversation_id, position, owner_id, status, created_at, document)
-    VALUES (${id}, ${conversationId}, ${position}, ${owner}, ${status}, ${createdAt}, ${JSON.stringify(turn)})`;
+    INSERT INTO turns (id, conversation_id, position, owner_id, customer_id, status, created_at, expires_at, document)
+    VALUES (${id}, ${conversationId}, ${position}, ${owner}, ${customerId}, ${status}, ${createdAt}, ${expiresAt},
+            ${JSON.stringify(turn)})`;
 }
 
 /** A turn that has ended never changes. */

@@ -91,7 +91,7 @@ export class Conversations {
         transcript: [],
         createdAt: Date.now(),
       };
-      await insertTurn(sql, conversation.owner, turn);
+      await insertTurn(sql, conversation, turn);
       return turn;
     });
   }
@@ -100,7 +100,9 @@ export class Conversations {
   async answer({ id, status, principal, conversationId }: Turn): Promise<void> {
     if (status !== 'running') return;
     const options = { id, subject: conversationId, usesModel: true };
-    await this.services.runs.start(requestFor(this.services, principal.assistant, {}, options));
+    // An erasure finds the run's history by this.
+    const input = principal.assistant === 'shopping' ? { customerId: principal.session.customerId } : {};
+    await this.services.runs.start(requestFor(this.services, principal.assistant, input, options));
   }
 
   /** The turn as it is now, again and again, until it has ended. */

@@ -85,8 +85,9 @@ export function turnEffects(services: Services, signal: () => AbortSignal): RunE
 
     saveRun: (trace) =>
       database.transaction(async (sql) => {
-        // The words stay out of the trace, which outlives the conversation and which other operators read.
-        await traces.save(sql, { ...trace, result: undefined });
+        // Words and tools' answers stay out of the trace, which outlives the conversation and which other operators read.
+        const steps = trace.steps.map(({ output, rawOutput, ...step }) => step);
+        await traces.save(sql, { ...trace, steps, result: undefined });
         if (hasEnded(trace)) await changeTurn(sql, trace.id, (turn) => endingOf(turn, trace));
       }),
   };

@@ -9,13 +9,26 @@ export type AdminFlags = DeploymentFlags & { url?: string };
 export type AdminCall = <Body>(method: string, path: string, body?: unknown) => Promise<Body>;
 
 export async function connectAdmin(flags: AdminFlags): Promise<AdminCall> {
-  const deployment = await openDeployment(flags);
-  const url =
-    flags.url ??
-    (deployment.isDev ? (await readDevInfo(flags.data)).url : (await deployment.loadShop()).publicUrl);
-  if (!url) throw new UserError("Pass --url, the address of the shop's API.");
-  const client = new JsonClient(`${url}/admin`, deployment.environment.EVERTILL_OPERATOR_KEY);
+  return callsTo(await adminClient(flags));
+}
 
+export async function adminClient(flags: AdminFlags): Promise<JsonClient> {
+  const { environment } = await openDeployment(flags);
+  return new JsonClient(`${await shopUrl(flags)}/admin`, environment.EVERTILL_OPERATOR_KEY);
+}
+
+export async function shopUrl(flags: AdminFlags): Promise<string> {
+  if (flags.url) return flags.url;
+  const deployment = await openDeployment(flags);
+  const url = deployment.isDev
+    ? (await readDevInfo(flags.data)).url
+    : (await deployment.loadShop()).publicUrl;
+  if (!url) throw new UserError("Pass --url, the address of the shop's API.");
+  return url;
+}
+
+export function callsTo(client: JsonClient): AdminCall {
+  const url = client.url.replace(/\/admin$/, '');
   return async <Body>(method: string, path: string, body?: unknown) => {
     const reply = await client
       .send<Body & { message?: string }>(method, path, body)

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { dataOption, integerBetween } from './options.ts';
+import type { BackendCheckFlags } from './run-check-backends.ts';
 import type { CheckFlags } from './run-check.ts';
 
 export function checkCommand(): Command {
@@ -19,5 +20,17 @@ export function checkCommand(): Command {
     .option('--webhook-url <url>', 'for a shop on another machine: an HTTPS URL that leads to that port')
     .addOption(dataOption())
     .action(async (url: string, flags: CheckFlags) => (await import('./run-check.ts')).runCheck(url, flags));
+  check
+    .command('backends')
+    .description('run the contract of the storefront and merchant backends on a shop under `dev`')
+    .argument('<family>', 'a family with a variant in stock and one sold out; it is changed and restored')
+    .option('--customer <id>', 'a customer who has an order')
+    .option('--country <code>', 'deliver to this country', 'US')
+    .option('--region <code>', 'deliver to this state or region', 'CA')
+    .option('--postcode <code>', 'deliver to this postal code', '95814')
+    .addOption(dataOption())
+    .action(async (family: string, flags: BackendCheckFlags) =>
+      (await import('./run-check-backends.ts')).checkBackends(family, flags),
+    );
   return check;
 }

@@ -1,3 +1,4 @@
+import { createInterface } from 'node:readline';
 import { request } from 'undici';
 
 export interface Reply<Body> {
@@ -46,6 +47,18 @@ export class JsonClient {
     };
     this.onExchange?.({ request: { method, url, headers: sent, body }, response: reply });
     return reply;
+  }
+
+  /** Reads server-sent events as Evertill writes them: a name, then one line of JSON. */
+  async *events(path: string): AsyncGenerator<{ event: string; data: unknown }> {
+    const headers = { Authorization: `Bearer ${this.key}`, ...this.headers };
+    const { statusCode, body } = await request(this.url + path, { headers });
+    if (statusCode !== 200) throw new Error(`${statusCode} ${await body.text()}`);
+    let event = '';
+    for await (const line of createInterface(body)) {
+      if (line.startsWith('event: ')) event = line.slice('event: '.length);
+      if (line.startsWith('data: ')) yield { event, data: JSON.parse(line.slice('data: '.length)) };
+    }
   }
 
   get<Body>(path: string): Promise<Reply<Body>> {

@@ -21,11 +21,8 @@ export interface MerchantSettings {
   shipWithin: number;
 }
 
-const adding = (...always: string[]): z.ZodType<string[]> =>
-  z
-    .array(z.string().min(1).toLowerCase())
-    .default([])
-    .transform((more) => [...always, ...more]);
+const fieldNames = z.array(z.string().min(1).toLowerCase()).default([]);
+const PROTECTED = ['id', 'product_id', 'currency', 'tax_class', 'compliance_notes'];
 
 export function merchantSchema(currency: string): z.ZodType<MerchantSettings> {
   return z
@@ -38,8 +35,8 @@ export function merchantSchema(currency: string): z.ZodType<MerchantSettings> {
           maxPromotion: percent.prefault(50),
           maxRestock: z.int().min(0).max(1_000_000).default(500),
           maxCampaignBudget: money(currency).prefault(10_000),
-          priceFields: adding('price'),
-          protectedFields: adding('id', 'product_id', 'currency', 'tax_class', 'compliance_notes'),
+          priceFields: fieldNames.transform((more) => ['price', ...more]),
+          protectedFields: fieldNames.transform((more) => [...PROTECTED, ...more]),
         })
         .prefault({}),
       shipWithin: duration.prefault('3d'),

@@ -16,11 +16,14 @@ export const assistants = migration('Assistants1799000000152', [
     conversation_id TEXT NOT NULL,
     position INTEGER NOT NULL,
     owner_id TEXT NOT NULL,
+    customer_id TEXT,
     status TEXT NOT NULL,
     created_at BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL,
     draft TEXT NOT NULL DEFAULT '',
     document TEXT NOT NULL,
     UNIQUE (conversation_id, position)
   )`,
+  `CREATE INDEX turns_by_expiry ON turns (expires_at)`,
   `CREATE INDEX turns_running ON turns (owner_id, created_at) WHERE status = 'running'`,
 ]);
