@@ -1,5 +1,6 @@
 import type { Operator } from '../access/operator.ts';
 import type { ChatMessage } from '../agents/models/chat.ts';
+import { ERASED } from '../personal-data/subject.ts';
 import type { Handoff, ShopperSession } from '../storefront/backend.ts';
 import type { AppEvent } from '../storefront/records.ts';
 
@@ -57,4 +58,10 @@ export function isAssistant(name: string): name is AssistantName {
 
 export function changesStagedIn({ calls }: Turn): string[] {
   return Object.values(calls).flatMap(({ changeId }) => changeId ?? []);
+}
+
+/** A guest who typed an address may have typed more beside it. An operator's turn is the shop's own. */
+export function withoutBuyersWords(turn: Turn): Turn {
+  if (turn.principal.assistant === 'merchant') return turn;
+  return { ...turn, message: ERASED, reply: '', transcript: [], calls: {}, events: [] };
 }

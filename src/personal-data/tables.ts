@@ -1,3 +1,4 @@
+import { type Turn, withoutBuyersWords } from '../assistants/conversation.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import type { SqlValue } from '../db/database.ts';
 import type { Notice } from '../notices/notice.ts';
@@ -78,6 +79,17 @@ export const PERSONAL_TABLES: PersonalTable[] = [
   documents('agent_traces', 'id', { keep: onlyStruck }),
   documents('tool_calls', 'id', { keep: onlyStruck }),
 
+  documents('turns', 'id', {
+    links: byCustomer,
+    keep: (row, _subject, isLinked) => ({
+      ...(isLinked && { customer_id: null }),
+      draft: '',
+      document: JSON.stringify(withoutBuyersWords(JSON.parse(String(row.document)) as Turn)),
+    }),
+  }),
+  documents('staged_changes', 'id', { keep: onlyStruck }),
+
+  documents('conversations', 'id', { links: byCustomer }),
   documents('agent_memories', 'run_id'),
   documents('carts', 'id'),
   documents('cart_writes', 'request_key'),
@@ -97,6 +109,7 @@ export const PERSONAL_TABLES: PersonalTable[] = [
 /** Every other table, by why it needs no erasing. A test fails for a table that is in neither list. */
 export const IMPERSONAL_TABLES = {
   'about the shop and its goods': [
+    'campaigns',
     'competitor_prices',
     'daily_offers',
     'embeddings',

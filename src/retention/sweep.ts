@@ -17,9 +17,11 @@ export const EXPIRING = {
   carts: 'id',
   cart_writes: 'request_key',
   conversation_checkouts: 'conversation, message_key',
+  conversations: 'id',
   inventory_updates: 'request_key',
   risk_marks: 'subject, kind, mark',
   shopping_sessions: 'id',
+  turns: 'id',
   used_signatures: 'id',
 };
 
