@@ -3,7 +3,6 @@ import { hashKey } from '../secrets/tokens.ts';
 
 /** A console session keeps the hash of the key that opened it, and is worth no more than that key still is. */
 export async function addSession(sql: Sql, token: string, keyHash: string, expiresAt: number): Promise<void> {
-  await sql`DELETE FROM console_sessions WHERE expires_at < ${Date.now()}`;
   await sql`INSERT INTO console_sessions (hash, key_hash, expires_at) VALUES (${hashKey(token)}, ${keyHash}, ${expiresAt})`;
 }
 

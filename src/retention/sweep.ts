@@ -16,6 +16,7 @@ type Rule = [table: string, key: string, isOver: string, cutoff: SqlValue];
 export const EXPIRING = {
   carts: 'id',
   cart_writes: 'request_key',
+  console_sessions: 'hash',
   conversation_checkouts: 'conversation, message_key',
   conversations: 'id',
   inventory_updates: 'request_key',
@@ -36,9 +37,16 @@ function rulesAt(now: number, { abandonedCheckouts, traces, eventKeys }: Retenti
       `status <> 'completed' AND closed_at < ? AND ${isSettled}`,
       now - abandonedCheckouts,
     ],
+    [
+      'checkout_listings',
+      'id',
+      "status IN ('canceled', 'expired') AND updated_at < ?",
+      now - abandonedCheckouts,
+    ],
     ['agent_traces', 'id', "started_at < ? AND status NOT IN ('running', 'escalated')", now - traces],
     ['agent_memories', 'run_id', 'created_at < ?', now - traces],
-    // An entry's id starts with its time.
+    // The ids of these two start with their time.
+    ['exchanges', 'id', 'id < ?', `ex_${String(Math.max(0, now - traces)).padStart(13, '0')}`],
     ['tool_calls', 'id', 'id < ?', `call_${String(Math.max(0, now - traces)).padStart(13, '0')}`],
     ['provider_events', 'id', 'received_at < ?', now - eventKeys],
   ];

@@ -138,6 +138,7 @@ test(
 
     // Each search can find her.
     const tables = [
+      'checkout_listings',
       'closed_checkouts',
       'orders',
       'carts',
@@ -163,10 +164,14 @@ test(
         return { id, status, total, totals, lines, payment };
       });
     const before = await books();
+    expect(records.exchanges.map(({ checkoutId }: Json) => checkoutId)).toContain(order.checkout_session_id);
 
     const erased = await shop.run('buyer', 'erase', ...whom, '--even-unshipped');
     expect(erased).toMatchObject({ code: 0, stdout: expect.stringMatching(/Workflows deleted: [1-9]/) });
 
+    expect((await admin('GET', `/traffic?checkout_session_id=${order.checkout_session_id}`)).data).toEqual(
+      [],
+    );
     const remains = await remainsOf(shop);
     expect(placesWith(remains, ...anns)).toEqual([]);
     expect(placesWith(remains, BEA.email)).toEqual(

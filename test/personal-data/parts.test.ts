@@ -110,6 +110,7 @@ test('a sweep deletes what is past its time, and keeps orders, unfinished work a
     await sql`INSERT INTO agent_traces (id, agent, status, started_at, document) VALUES
               ('old', 'a', 'done', ${old}, '{}'), ('waiting', 'a', 'escalated', ${old}, '{}'), ('young', 'a', 'done', ${young}, '{}')`;
     await sql`INSERT INTO tool_calls (id, document) VALUES (${`call_${old}_a`}, '{}'), (${`call_${young}_a`}, '{}')`;
+    await sql`INSERT INTO exchanges (id, document) VALUES (${`ex_${old}_a`}, '{}'), (${`ex_${young}_a`}, '{}')`;
     await sql`INSERT INTO provider_events (id, received_at) VALUES ('old', ${old}), ('young', ${young})`;
     await sql`INSERT INTO carts (id, expires_at, document) VALUES ('over', ${young}, '{}'), ('live', ${Date.now() + DAY}, '{}')`;
     await sql`INSERT INTO risk_marks (subject, kind, mark, expires_at) VALUES
@@ -119,6 +120,7 @@ test('a sweep deletes what is past its time, and keeps orders, unfinished work a
     closed_checkouts: 600,
     agent_traces: 1,
     tool_calls: 1,
+    exchanges: 1,
     provider_events: 1,
     carts: 1,
     risk_marks: 1,

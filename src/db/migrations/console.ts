@@ -21,6 +21,7 @@ export const webConsole = migration('Console1799000000101', [
   // Holds what lists filter on, so that a rare value is found without reading a row.
   `CREATE INDEX checkout_listings_by_time ON checkout_listings (created_at, id, status, agent_id, protocol)`,
   `CREATE INDEX checkout_listings_by_buyer ON checkout_listings (buyer) WHERE buyer IS NOT NULL`,
+  `CREATE INDEX checkout_listings_abandoned ON checkout_listings (updated_at) WHERE status IN ('canceled', 'expired')`,
 
   `CREATE TABLE sales_tallies (
     span BIGINT NOT NULL,
