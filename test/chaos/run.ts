@@ -48,6 +48,7 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
   const saboteur = plan.without && (await startSaboteur(shop.urlOf('psp'), plan.without));
   if (saboteur) shop.env.EVERTILL_SANDBOX_URL = saboteur.url;
   const [receiver, profiles] = await Promise.all([startReceiver(), startProfileHost()]);
+  let keep = !plan.without;
   try {
     await shop.start();
     const { buyer } = await shop.addAgent({ webhook_url: receiver.url });
@@ -137,6 +138,7 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
     const reconciled = await shop.run('reconcile');
     if (reconciled.code !== 0)
       faults.push(`evertill reconcile: ${(reconciled.stdout + reconciled.stderr).trim().split('\n').at(-1)}`);
+    keep &&= faults.length > 0;
     const counts = {
       checkouts: visits.length,
       orders: books.orders.length,
@@ -154,7 +156,8 @@ export async function runChaos(plan: ChaosPlan, say: (line: string) => void) {
     receiver.close();
     profiles.close();
     saboteur?.close();
-    await Promise.all([shop.close(), hooks?.service.close()]);
+    await Promise.all([shop.close({ keep }), hooks?.service.close()]);
+    if (keep) say(`The logs and Temporal's database are kept in ${shop.folder}`);
   }
 }
 

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { rm } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { temporalBinary } from '../../src/dev/temporal-binary.ts';
@@ -133,11 +133,15 @@ export class Cluster extends ShopClient {
     return evertill(args, this.env);
   }
 
-  async close() {
+  /** With `keep`, the folder stays, with Temporal's database, the variables and every process's output. */
+  async close({ keep = false } = {}) {
     this.balancer?.close();
     await this.kill(...PARTS);
     await this.postgres?.close();
-    await rm(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    if (!keep) return rm(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    await writeFile(join(this.folder, 'env.json'), JSON.stringify(this.env));
+    for (const [index, { output }] of this.everStarted.entries())
+      await writeFile(join(this.folder, `process-${index}.log`), output);
   }
 
   private async launch(member: Member) {
