@@ -9,7 +9,7 @@ export const PROVIDER_EVENTS_PATH = '/psp/events';
 /** The PSP's webhooks. One is acknowledged only after a workflow has it, so the PSP resends any that we drop. */
 export function providerEventsRouter({ provider, database, settlements }: Api): Router {
   return new Router().post(PROVIDER_EVENTS_PATH, async (ctx) => {
-    const event = provider.readEvent(await readBytes(ctx), ctx.headers);
+    const event = provider.readEvent(String(await readBytes(ctx)), ctx.headers);
     if (event.kind === 'forged') throw new HttpError(400, 'invalid_signature', event.reason);
     // These get a 200 too: anything else makes the PSP send them again for days.
     if (event.kind === 'irrelevant' || (await hasSeenEvent(database.read, event.eventId))) {

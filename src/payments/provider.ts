@@ -34,7 +34,7 @@ export interface PaymentProvider {
   openCardPage?(request: CardPageRequest): Promise<string>;
 
   /** Verifies a webhook from the PSP. */
-  readEvent(body: Buffer, headers: Record<string, string | string[] | undefined>): EventReading;
+  readEvent(body: string, headers: Record<string, string | string[] | undefined>): EventReading;
 }
 
 export class OutcomeUnknown extends Error {

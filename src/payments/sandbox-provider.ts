@@ -110,19 +110,16 @@ export class SandboxProvider implements PaymentProvider {
     return (accepted(await this.call('/v1/card_pages', { body })) as { url: string }).url;
   }
 
-  readEvent(body: Buffer, headers: Record<string, string | string[] | undefined>): EventReading {
+  readEvent(body: string, headers: Record<string, string | string[] | undefined>): EventReading {
     const signature = String(headers[SIGNATURE_HEADER]);
     const sentAt = Number(/^t=(\d+),/.exec(signature)?.[1]);
-    if (
-      Number.isNaN(sentAt) ||
-      !secretsMatch(signature, signEvent(this.options.key, body.toString(), sentAt))
-    ) {
+    if (Number.isNaN(sentAt) || !secretsMatch(signature, signEvent(this.options.key, body, sentAt))) {
       return { kind: 'forged', reason: 'The signature is missing or does not match' };
     }
     if (Math.abs(Date.now() / 1000 - sentAt) > EVENT_TOLERANCE_SECONDS) {
       return { kind: 'forged', reason: `The timestamp is over ${EVENT_TOLERANCE_SECONDS} seconds from now` };
     }
-    const event = JSON.parse(body.toString()) as SandboxEvent;
+    const event = JSON.parse(body) as SandboxEvent;
     return { kind: 'payment_changed', eventId: event.id, paymentId: event.payment_intent_id };
   }
 

@@ -264,7 +264,7 @@ describe.each(targets)('the provider contract on $name', ({ start, isLocal }) =>
   const isAbout =
     (id) =>
     ({ body, headers }) =>
-      provider.readEvent(body, headers).paymentId === id;
+      provider.readEvent(String(body), headers).paymentId === id;
   async function eventAfter(id, change) {
     const seen = receiver.received.length;
     await change();
@@ -299,10 +299,10 @@ describe.each(targets)('the provider contract on $name', ({ start, isLocal }) =>
   test('refuses an event that is altered, unsigned or old', async () => {
     const { id } = await pay();
     const { body, headers } = await eventAfter(id, () => psp.dashboard.cancel(id));
-    expect(provider.readEvent(Buffer.concat([body, Buffer.from(' ')]), headers).kind).toBe('forged');
-    expect(provider.readEvent(body, {}).kind).toBe('forged');
+    expect(provider.readEvent(`${body} `, headers).kind).toBe('forged');
+    expect(provider.readEvent(String(body), {}).kind).toBe('forged');
     const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 302_000);
-    const late = provider.readEvent(body, headers);
+    const late = provider.readEvent(String(body), headers);
     clock.mockRestore();
     expect(late.kind).toBe('forged');
   });

@@ -54,7 +54,7 @@ async function untilKnown(call) {
 async function readingOf(type) {
   await stripe.webhooksSent();
   const { body, headers } = receiver.received.find((event) => JSON.parse(event.body).type === type);
-  return provider.readEvent(body, headers);
+  return provider.readEvent(String(body), headers);
 }
 
 describe('tokens', () => {

@@ -3,7 +3,7 @@ import { messageOf } from '../../errors.ts';
 import type { EventReading } from '../provider.ts';
 import { CHECKOUT_FIELD } from './intents.ts';
 
-export function readStripeEvent(body: Buffer, signature: string, secret: string): EventReading {
+export function readStripeEvent(body: string, signature: string, secret: string): EventReading {
   let event: Stripe.Event;
   try {
     event = Stripe.webhooks.constructEvent(body, signature, secret);

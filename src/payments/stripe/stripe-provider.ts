@@ -159,7 +159,7 @@ export class StripeProvider implements PaymentProvider {
     }
   }
 
-  readEvent(body: Buffer, headers: Record<string, string | string[] | undefined>): EventReading {
+  readEvent(body: string, headers: Record<string, string | string[] | undefined>): EventReading {
     return readStripeEvent(body, String(headers['stripe-signature'] ?? ''), this.options.webhookSecret);
   }
 
