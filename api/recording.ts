@@ -2,10 +2,9 @@ import type { Middleware } from 'koa';
 import { redactText } from '../src/agents/traces/redact.ts';
 import { bytesRead } from '../src/http/body.ts';
 import type { Recorder } from '../src/traffic/recorder.ts';
-import type { RequestState } from './request-log.ts';
+import { checkoutIdIn, type RequestState } from './request-log.ts';
 
 const PROTOCOL_PATH = /^\/(checkout_sessions|carts|ucp|mcp\/acp)(\/|$)/;
-const CHECKOUT_ID = /cs_[0-9a-f]{32}/;
 
 /** Hands the recorder each ACP and UCP call by a caller that was let in, and each shopping tool's that names a checkout. */
 export function recordingTraffic(recorder: Recorder): Middleware<RequestState> {
@@ -18,7 +17,7 @@ export function recordingTraffic(recorder: Recorder): Middleware<RequestState> {
     recorder.exchanged({
       at,
       // A call that failed has no checkout in hand, but usually names one.
-      checkoutId: state.checkoutId ?? (CHECKOUT_ID.exec(path) ?? CHECKOUT_ID.exec(sent ?? ''))?.[0],
+      checkoutId: state.checkoutId ?? checkoutIdIn(path) ?? checkoutIdIn(sent ?? ''),
       caller: state.caller,
       method,
       path: redactText(path),

@@ -11,6 +11,10 @@ export interface RequestState {
   traceId?: string;
 }
 
+export function checkoutIdIn(text: string): string | undefined {
+  return /cs_[0-9a-f]{32}/.exec(text)?.[0];
+}
+
 /** One line a request. It names the route and not the path, since a path can be a buyer's secret link. */
 export function loggingRequests(log: Logger): Middleware<RequestState> {
   return async (ctx, next) => {
@@ -20,7 +24,7 @@ export function loggingRequests(log: Logger): Middleware<RequestState> {
     ctx.set('Request-Id', requestId);
     await next();
 
-    const { caller, checkoutId, error, traceId } = ctx.state;
+    const { caller, checkoutId = checkoutIdIn(ctx.path), error, traceId } = ctx.state;
     const { method, status, routerPath: route } = ctx as unknown as RouterContext;
     const ms = Math.round(performance.now() - startedAt);
     const line = {

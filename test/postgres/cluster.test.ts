@@ -81,6 +81,8 @@ test('without PostgreSQL every call gets a 503, and the same processes then reco
   expect(replies.map(({ status, headers }) => [status, headers['retry-after']])).toEqual(
     replies.map(() => [503, '1']),
   );
+  const logged = new RegExp(`/complete","status":503.*"checkoutId":"${session.id}"`);
+  await eventually(() => shop.everStarted.some(({ output }) => logged.test(output)));
   expect(await buyer.shop.get('/readyz')).toMatchObject({
     status: 503,
     body: { checks: { database: false } },
