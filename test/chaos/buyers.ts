@@ -54,6 +54,16 @@ export async function definitely<Body>(send: () => Promise<Reply<Body>>) {
   return reply;
 }
 
+/**
+ * Half of the buyers retry with a fresh key, which no guarantee may depend on. They stop after a few: each fresh key
+ * asks for a new attempt, so on a slow machine they would never hear of a decline that comes after `answerWithin`.
+ */
+export function keysOfOnePayment(random: Random) {
+  let key = randomUUID();
+  let freshLeft = random.chance(0.5) ? 0 : 5;
+  return () => (freshLeft-- > 0 ? (key = randomUUID()) : key);
+}
+
 export function answerOnPage(url: string, result: 'pass' | 'fail') {
   return persist(
     () => fetch(url, { method: 'POST', body: new URLSearchParams({ result }), redirect: 'manual' }),
@@ -80,9 +90,8 @@ export async function acpVisit(buyer: AcpBuyer, products: string[], random: Rand
     visit.wasCanceled ||= session.status === 'canceled';
   };
   const complete = (token: string, more = {}) => {
-    // Half of the buyers retry with a fresh key, which no guarantee may depend on.
-    const key = random.chance(0.5) ? randomUUID() : undefined;
-    return read(() => buyer.complete(visit.checkoutId, token, more, key));
+    const nextKey = keysOfOnePayment(random);
+    return read(() => buyer.complete(visit.checkoutId, token, more, nextKey()));
   };
 
   await read(() => buyer.update(created.id, { fulfillment_details: { address: SAMPLE_ADDRESS } }, updateKey));

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { SANDBOX_CARDS } from '../../src/client/acp-buyer.ts';
 import type { UcpBuyer, UcpSession } from '../support/ucp-buyers.ts';
-import { answerOnPage, persist, type Visit } from './buyers.ts';
+import { answerOnPage, keysOfOnePayment, persist, type Visit } from './buyers.ts';
 import type { Random } from './random.ts';
 
 /** Like `acpVisit`. A UCP buyer can answer 3DS only on the PSP's page. */
@@ -21,8 +21,8 @@ export async function ucpVisit(buyer: UcpBuyer, products: string[], random: Rand
     visit.wasCanceled ||= session.state === 'canceled';
   };
   const complete = (token: string) => {
-    const key = random.chance(0.5) ? randomUUID() : undefined;
-    return read(() => buyer.complete(session, token, key));
+    const nextKey = keysOfOnePayment(random);
+    return read(() => buyer.complete(session, token, nextKey()));
   };
   const isReady = () => session.checkout.status === 'ready_for_complete';
 
