@@ -6,8 +6,8 @@ import { messageOf } from '../../src/errors.ts';
 import { openTestDatabase } from '../support/databases.ts';
 import { ROOT } from '../support/processes.ts';
 
-/** Two NULLs beside an operator have no type, where real values would. */
-const FROM_THE_NULLS = /is not unique/;
+/** NULL stands in for every value here, but has no type where a real one would, and is one where a list is many. */
+const FROM_THE_NULLS = /is not unique|but expression is of type text|more target columns than expressions/;
 
 function statementsIn(file: string) {
   const found: string[] = [];
