@@ -28,9 +28,11 @@ async function patiently(send: (key: string) => Promise<Reply<Session & { code?:
   for (;;) {
     const sentAt = Date.now();
     const { status, headers, body } = await send(key);
-    const answer = [status, body.code].join(' ').trim();
+    const isPaying = body.status === 'in_progress';
+    const answer = [status, isPaying ? body.status : body.code].join(' ').trim();
     slowestMs = Math.max(slowestMs, Date.now() - sentAt);
     answers[answer] = (answers[answer] ?? 0) + 1;
+    if (isPaying) continue;
     if (status < 300) return body;
     if (![409, 503].includes(status) || !headers['retry-after'])
       throw new Error(`The shop answered ${answer}`);
