@@ -48,6 +48,7 @@ export function devHostRouter(api: Api, shopping: McpEndpoint<ShopperSession>, a
 
   function admit(ctx: Context): ShopperSession {
     const { chat, buyer } = validate(chatQuery, ctx.query);
+    ctx.state.caller = agentId;
     const customerId = buyer === 'customer' ? DEV_CUSTOMER_ID : undefined;
     return {
       id: deriveId(api.secret, 'ses', 'dev', chat, buyer),

@@ -4,9 +4,9 @@ export const MAX_BODY_LENGTH = 32 * 1024;
 const MAX_DEPTH = 16;
 const HIDDEN = '[redacted]';
 
-/** All that lies under these names is about a person, or pays. */
+/** All that lies under these names is about a person, is in their words, or pays. */
 const PRIVATE_PART =
-  /^(destinations?|fulfillment_details|signals|risk_signals|context|browser|channel|affiliate_attribution|intent_trace|outcome_details|signature|location|(customer_)?session(_id)?)$|notes?$|postal|post_?code|gift|last_?(4|digits)/i;
+  /^(destinations?|fulfillment_details|signals|risk_signals|context|browser|channel|affiliate_attribution|intent_trace|outcome_details|signature|location|text|query|(customer_)?session(_id)?)$|notes?$|postal|post_?code|gift|last_?(4|digits)/i;
 /** Says what kind of thing a private part is, and nothing of whom. */
 const KIND_FIELD = /^(type|country|address_country)$/;
 /** Any other URL may be a buyer's signed link. */
@@ -68,7 +68,7 @@ function redactPart(value: unknown, name: string, isPrivate: boolean, depth: num
   if (typeof value !== 'object') {
     if (isPrivate && !KIND_FIELD.test(name)) return HIDDEN;
     if (typeof value !== 'string') return Math.abs(Number(value)) < 1e12 ? value : HIDDEN;
-    // MCP repeats its answer as JSON inside a string, where no field's name would protect it.
+    // Inside a string, no field's name would protect what JSON holds.
     if (value.startsWith('{')) return '[JSON text]';
     return PUBLIC_URL_FIELD.test(name) && value.startsWith('http') ? value : redactText(value);
   }

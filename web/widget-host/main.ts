@@ -27,6 +27,7 @@ const element = <Name extends keyof HTMLElementTagNameMap>(name: Name): HTMLElem
   document.querySelector(name) as HTMLElementTagNameMap[Name];
 const control = (name: string): HTMLInputElement =>
   element('form').elements.namedItem(name) as HTMLInputElement;
+const isFramed = parent !== window;
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 
 function chosenTheme(): Theme {
@@ -61,6 +62,7 @@ async function rpc<Result>(method: string, params: Fields): Promise<Result> {
 }
 
 async function start(): Promise<void> {
+  document.body.classList.toggle('framed', isFramed);
   for (const [name, value] of new URLSearchParams(location.search)) {
     if (control(name)) control(name).value = value;
   }
@@ -88,7 +90,11 @@ async function start(): Promise<void> {
       if (!tools.some((tool) => tool.name === name && bridge.mayCall(tool)))
         throw new Error(`A widget may not call ${name}.`);
       log(`The widget calls ${name}`, args);
-      return rpc('tools/call', { name, arguments: args });
+      const answer = await rpc<CallToolResult>('tools/call', { name, arguments: args });
+      // The console's inspector, when it frames this page, follows the checkout.
+      if (isFramed && name === 'start_checkout')
+        parent.postMessage({ checkoutId: answer.structuredContent?.checkout_id }, location.origin);
+      return answer;
     },
     openLink(url) {
       if (!/^https?:\/\//.test(url)) return false;

@@ -8,6 +8,7 @@ import { Heading, statusLabel } from '../../ui/parts.tsx';
 import { Buyer } from './buyer.tsx';
 import { Traces } from './traces.tsx';
 import { Traffic } from './traffic.tsx';
+import { Widget } from './widget.tsx';
 import { useWire, WireSwitch } from './wire.tsx';
 
 export function InspectorPage(): ReactNode {
@@ -43,7 +44,7 @@ export function InspectorPage(): ReactNode {
             }
           >
             {front === 'widget' ? (
-              <iframe title="Shop widget" src="/dev/widget" />
+              <Widget onCheckout={follow} />
             ) : (
               choice && <Buyer wire={choice.wire} onCheckout={follow} />
             )}
