@@ -19,6 +19,8 @@ import { VERSIONS as UCP_VERSIONS } from '../ucp/versions.ts';
 import { type AdminRoute, found, noInput, route } from './route.ts';
 
 const CARDS_SHOWN = 4;
+/** The search would take `find` for a misspelt `fine`. */
+const ASKING = /^\s*(please )?(find|show|get|buy|search for|look for|i want|i need)\b/i;
 const ONLY_DEV = 'Under `dev` only.';
 
 const WIRES = {
@@ -72,7 +74,7 @@ export const buyerRoutes: AdminRoute[] = [
     output: z.object({ data: z.array(cardShape) }),
     async handle(api, { input }) {
       buyerOf(api);
-      const { hits } = await api.search.find({ query: input.query, limit: CARDS_SHOWN });
+      const { hits } = await api.search.find({ query: input.query.replace(ASKING, ''), limit: CARDS_SHOWN });
       const data = hits.map(({ product: { id, title, description }, variants }) => ({
         id,
         title,

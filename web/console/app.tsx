@@ -6,6 +6,7 @@ import type { Scope } from '../../src/access/scopes.ts';
 import { call, queryClient, SESSION_KEY, type SessionAnswer } from './api/client.ts';
 import { SessionContext } from './api/hooks.ts';
 import { AgentsPage } from './pages/agents.tsx';
+import { AssistantPage } from './pages/assistant/assistant.tsx';
 import { AttentionPage } from './pages/attention.tsx';
 import { CatalogPage } from './pages/catalog/catalog.tsx';
 import { ImportPage } from './pages/catalog/import.tsx';
@@ -37,6 +38,7 @@ const PAGES: [path: string, scope: Scope, page: (props: { id: string }) => React
   ['/catalog', 'catalog:read', CatalogPage],
   ['/catalog/import', 'catalog:write', ImportPage],
   ['/agents', 'agents:read', AgentsPage],
+  ['/assistant', 'changes:write', AssistantPage],
 ];
 
 export function App(): ReactNode {

@@ -9,6 +9,7 @@ import Package from 'lucide-react/dist/esm/icons/package';
 import Receipt from 'lucide-react/dist/esm/icons/receipt';
 import Shield from 'lucide-react/dist/esm/icons/shield';
 import ShoppingCart from 'lucide-react/dist/esm/icons/shopping-cart';
+import Sparkles from 'lucide-react/dist/esm/icons/sparkles';
 import SunMoon from 'lucide-react/dist/esm/icons/sun-moon';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { Link, useLocation } from 'wouter';
@@ -29,6 +30,7 @@ const SECTIONS: [href: string, label: string, icon: LucideIcon, scope: Scope][] 
   ['/risk', 'Risk', Shield, 'risk:read'],
   ['/catalog', 'Catalog', Package, 'catalog:read'],
   ['/agents', 'Agents', Bot, 'agents:read'],
+  ['/assistant', 'Assistant', Sparkles, 'changes:write'],
 ];
 
 const root = document.documentElement;

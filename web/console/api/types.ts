@@ -7,10 +7,14 @@ import type { productView } from '../../../api/admin/products.ts';
 import type { decisionShape, incidentShape } from '../../../api/admin/risk-views.ts';
 import type { runShape, tallyShape } from '../../../api/admin/run-view.ts';
 import type { exchangeShape } from '../../../api/admin/traffic.ts';
+import type { conversationShape, transcriptShape, turnShape } from '../../../api/conversations/views.ts';
+import type { changeSchema } from '../../../src/merchant/records.ts';
 
 export type { PageOf as Page } from '../../../api/admin/route.ts';
 
+export type Change = z.output<typeof changeSchema>;
 export type CheckoutListing = z.output<typeof listingShape>;
+export type Conversation = z.output<typeof conversationShape>;
 export type Decision = z.output<typeof decisionShape>;
 export type Exchange = z.output<typeof exchangeShape>;
 export type ImportReport = z.output<typeof importShape>;
@@ -22,6 +26,8 @@ export type Run = z.output<typeof runShape>;
 export type RunTally = z.output<typeof tallyShape>;
 export type SimulatedPurchase = z.output<typeof purchaseShape>;
 export type Timeline = z.output<typeof timelineShape>;
+export type Transcript = z.output<typeof transcriptShape>;
+export type Turn = z.output<typeof turnShape>;
 
 type Fields = Record<string, string | undefined>;
 

@@ -5,12 +5,13 @@ import { Link } from 'wouter';
 import type { Scope } from '../../../src/access/scopes.ts';
 import { path, type Query } from '../api/client.ts';
 import { useApi } from '../api/hooks.ts';
-import type { Order, Page, Run } from '../api/types.ts';
+import type { Change, Order, Page, Run } from '../api/types.ts';
 import { Action } from '../ui/action.tsx';
 import { Field } from '../ui/controls.tsx';
 import { shortId, Time, useMoney, words } from '../ui/format.tsx';
 import { Card, Empty, Failure, Heading } from '../ui/parts.tsx';
 import { PAGE_SIZE } from '../ui/table.tsx';
+import { ChangeView } from './assistant/change.tsx';
 import { OrderActions } from './orders/actions.tsx';
 
 interface Troubled {
@@ -36,6 +37,7 @@ interface Queues {
   tasks: Queue<PaymentTask>;
   webhooks: Queue<Webhook>;
   runs: Queue<Run>;
+  changes: Queue<Change>;
 }
 
 function useQueue<Item>(route: string, scope: Scope, everyMs: number, query?: Query): Queue<Item> {
@@ -49,6 +51,7 @@ function useQueues(everyMs: number): Queues {
     tasks: useQueue('/payment_tasks', 'orders:read', everyMs),
     webhooks: useQueue('/webhooks', 'orders:read', everyMs),
     runs: useQueue('/runs', 'admin', everyMs, { status: 'escalated' }),
+    changes: useQueue('/changes', 'changes:read', everyMs),
   };
 }
 
@@ -117,6 +120,9 @@ export function AttentionPage(): ReactNode {
       </Section>
       <Section title="Escalated runs" of={queues.runs}>
         {(run) => <RunItem run={run} />}
+      </Section>
+      <Section title="Staged changes" of={queues.changes}>
+        {(change) => <ChangeView change={change} />}
       </Section>
     </>
   );

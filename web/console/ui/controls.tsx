@@ -1,3 +1,4 @@
+import ArrowUp from 'lucide-react/dist/esm/icons/arrow-up';
 import SearchIcon from 'lucide-react/dist/esm/icons/search';
 import { type ComponentProps, type ReactNode, useId } from 'react';
 
@@ -56,6 +57,26 @@ export function SearchBox({ label, value = '', onChange }: Omit<ChoiceProps, 'op
         defaultValue={value}
         onChange={(event) => event.target.value === '' && onChange('')}
       />
+    </Form>
+  );
+}
+
+interface ComposerProps {
+  label: string;
+  placeholder: string;
+  maxLength: number;
+  isBusy: boolean;
+  /** Whether the message was taken. One that was not stays in the box. */
+  onSend: (text: string) => boolean | Promise<boolean>;
+}
+
+export function Composer({ label, isBusy, onSend, ...input }: ComposerProps): ReactNode {
+  return (
+    <Form className="composer" onSend={async ({ text = '' }, form) => (await onSend(text)) && form.reset()}>
+      <input name="text" aria-label={label} autoComplete="off" pattern=".*\S.*" required {...input} />
+      <button className="primary" aria-label="Send" aria-disabled={isBusy}>
+        <ArrowUp />
+      </button>
     </Form>
   );
 }

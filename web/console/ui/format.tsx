@@ -44,19 +44,28 @@ export function words(code: string): string {
 
 /** `acp/2026-01-16` is `ACP 2026-01-16`. */
 export const protocolName = (protocol: string): string =>
-  /^[au]cp/.test(protocol) ? protocol.replace('/', ' ').toUpperCase() : words(protocol.split('/')[0] ?? '');
+  /^[aum]cp/.test(protocol)
+    ? protocol
+        .replace(/\/(?=\d{4}-)/, ' ')
+        .replace(/\/.*/, '')
+        .toUpperCase()
+    : words(protocol.split('/')[0] ?? '');
 
-export const shortId = (id: string): string => id.replace(/(_[0-9a-f]{8})[0-9a-f]{24}/, '$1');
+/** Cuts every id in a text to its first eight digits. */
+export const shortId = (text: string): string => text.replace(/(_[0-9a-f]{8})[0-9a-f]{24}/g, '$1');
 
 const STYLES = {
   date: { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' },
   clock: { hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23' },
 } as const;
 
-export function Time({ at, as = 'date' }: { at: string; as?: keyof typeof STYLES }): ReactNode {
+export const dateText = (at: string, as: keyof typeof STYLES = 'date'): string =>
+  new Date(at).toLocaleString('en', STYLES[as]);
+
+export function Time({ at, as }: { at: string; as?: keyof typeof STYLES }): ReactNode {
   return (
     <time dateTime={at} title={at}>
-      {new Date(at).toLocaleString('en', STYLES[as])}
+      {dateText(at, as)}
     </time>
   );
 }

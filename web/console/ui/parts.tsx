@@ -179,7 +179,7 @@ export function Json({ of }: { of: unknown }): ReactNode {
   const kindOf = (token: string): string =>
     token.endsWith(':') ? 'name' : token.startsWith('"[') ? 'hidden' : 'text';
   return (
-    <pre className="json">
+    <pre className="json unwrapped" tabIndex={0}>
       {JSON.stringify(of ?? null, null, 2)
         .split(JSON_TOKEN)
         .map((token, at) =>

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import type { Timeline } from '../api/types.ts';
-import { Time } from './format.tsx';
+import { shortId, Time } from './format.tsx';
 
 export function Steps({ of }: { of: Timeline['steps'] }): ReactNode {
   return (
     <ol className="timeline">
       {of.map(({ at, kind, text, trouble }, index) => (
         <li key={index} className={trouble ? 'trouble' : kind}>
-          <span>{text}</span>
+          <span title={text}>{shortId(text)}</span>
           <Time at={at} as="clock" />
         </li>
       ))}

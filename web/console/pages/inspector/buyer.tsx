@@ -1,10 +1,9 @@
-import ArrowUp from 'lucide-react/dist/esm/icons/arrow-up';
 import Package from 'lucide-react/dist/esm/icons/package';
 import { type ReactNode, useEffect, useState } from 'react';
 import { Link } from 'wouter';
 import { useApi, useWriter } from '../../api/hooks.ts';
 import type { ProductCard, SimulatedPurchase } from '../../api/types.ts';
-import { Form, Select } from '../../ui/controls.tsx';
+import { Composer, Select } from '../../ui/controls.tsx';
 import { useMoney } from '../../ui/format.tsx';
 import { Failure, Loaded, Notice, Status } from '../../ui/parts.tsx';
 import { Totals } from '../orders/purchase.tsx';
@@ -28,11 +27,12 @@ export function Buyer({ wire, onCheckout }: { wire: Wire; onCheckout: (id?: stri
   const [purchase, setPurchase] = useState<Purchase>();
   const writer = useWriter();
 
-  function ask(text: string): void {
-    if (writer.isBusy) return;
+  function ask(text: string): boolean {
+    if (writer.isBusy) return false;
     writer.reset();
     setWish(text);
     setPurchase(undefined);
+    return true;
   }
   async function open(productId: string): Promise<void> {
     const opened = await writer.send<SimulatedPurchase>('/buyer/checkouts', {
@@ -82,25 +82,13 @@ export function Buyer({ wire, onCheckout }: { wire: Wire; onCheckout: (id?: stri
         <Failure error={writer.error} />
         {purchase && <button onClick={() => ask(wish ?? '')}>Back to the products</button>}
       </div>
-      <Form
-        className="composer"
-        onSend={({ text = '' }, form) => {
-          ask(text);
-          form.reset();
-        }}
-      >
-        <input
-          name="text"
-          aria-label="Message to the agent"
-          placeholder="Ask for something to buy"
-          maxLength={500}
-          autoComplete="off"
-          required
-        />
-        <button className="primary" aria-label="Send">
-          <ArrowUp />
-        </button>
-      </Form>
+      <Composer
+        label="Message to the agent"
+        placeholder="Ask for something to buy"
+        maxLength={500}
+        isBusy={writer.isBusy}
+        onSend={ask}
+      />
     </>
   );
 }

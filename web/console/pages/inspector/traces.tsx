@@ -29,7 +29,9 @@ export function Traces({ checkoutId }: { checkoutId?: string }): ReactNode {
                 What the promotion, recommendation and risk agents decide appears here.
               </Empty>
             ) : (
-              (checkoutId ? data.toReversed() : data).map((run) => <RunTrace key={run.id} run={run} />)
+              (checkoutId ? data.toReversed() : data).map((run) => (
+                <RunTrace key={run.id} run={run} showsResult={!!checkoutId} />
+              ))
             )
           }
         </Loaded>
@@ -41,7 +43,7 @@ export function Traces({ checkoutId }: { checkoutId?: string }): ReactNode {
   );
 }
 
-function RunTrace({ run }: { run: Run }): ReactNode {
+function RunTrace({ run, showsResult }: { run: Run; showsResult: boolean }): ReactNode {
   const { agent, status, path, reason, steps, result, usage, latency_ms } = run;
   const tokens = usage.input_tokens + usage.output_tokens;
   return (
@@ -59,7 +61,7 @@ function RunTrace({ run }: { run: Run }): ReactNode {
         {steps.map(({ phase, note, tool, input, output, error, demo_mode }, at) => (
           <li key={at} className={error ? 'trouble' : undefined}>
             <div>
-              <span className="muted">{words(phase)}</span> {note} {error}
+              <span className="phase">{words(phase)}</span> {note} {error}
               {tool && <Disclosed label={tool} value={{ input, output }} />}
               {demo_mode && <Disclosed label={demo_mode.label} value={demo_mode.raw_output} />}
             </div>
@@ -67,7 +69,7 @@ function RunTrace({ run }: { run: Run }): ReactNode {
         ))}
         {result !== undefined && (
           <li className="end">
-            <Disclosed label="Result" value={result} />
+            <Disclosed label="Result" value={result} isOpen={showsResult} />
           </li>
         )}
       </ol>
@@ -75,9 +77,9 @@ function RunTrace({ run }: { run: Run }): ReactNode {
   );
 }
 
-function Disclosed({ label, value }: { label: string; value: unknown }): ReactNode {
+function Disclosed({ label, value, isOpen }: { label: string; value: unknown; isOpen?: boolean }): ReactNode {
   return (
-    <details>
+    <details open={isOpen}>
       <summary>{label}</summary>
       <Json of={value} />
     </details>
@@ -98,14 +100,14 @@ function RiskTrace({ decision: { id, decision, stage, rule, agents } }: { decisi
         {agents.map(({ agent, score, reasons }) => (
           <li key={agent}>
             <div>
-              <span className="muted">{words(agent)}</span> {score.toFixed(2)}{' '}
+              <span className="phase">{words(agent)}</span> {score.toFixed(2)}{' '}
               {reasons.length > 0 && `· ${reasons.join('; ')}`}
             </div>
           </li>
         ))}
         <li className="end">
           <div>
-            <span className="muted">Rule</span> {rule}
+            <span className="phase">Rule</span> {rule}
           </div>
         </li>
       </ol>

@@ -72,6 +72,9 @@ function operationOf(body: unknown): string {
 
 function Messages({ exchange }: { exchange: Exchange }): ReactNode {
   const [side, setSide] = useState('response');
+  const { shop } = useSession();
+  // The widget's local host names its chat in a query, which is not kept.
+  const isRepeatable = !exchange.path.startsWith('/dev/');
   const { headers, body } = side === 'request' ? exchange.request : exchange.response;
   return (
     <div className="stack">
@@ -85,7 +88,7 @@ function Messages({ exchange }: { exchange: Exchange }): ReactNode {
           ]}
           onChange={setSide}
         />
-        <CopyButton text={curlOf(useSession().shop.url, exchange)} label="Copy as curl" showsLabel />
+        {isRepeatable && <CopyButton text={curlOf(shop.url, exchange)} label="Copy as curl" showsLabel />}
       </div>
       <div className="headers">
         <Facts of={headers} />

@@ -120,6 +120,7 @@ function Filters({ statuses }: { statuses: string[] }): ReactNode {
             ['', 'All protocols'],
             ['acp', 'ACP'],
             ['ucp', 'UCP'],
+            ['mcp', 'MCP'],
           ]}
           {...bound('protocol')}
         />

@@ -72,7 +72,7 @@ function Refunds({ order: { refunds } }: { order: Order }): ReactNode {
         columns={[
           { title: 'Amount', cell: ({ amount }) => money(amount) },
           { title: 'Status', cell: ({ status }) => <Status of={status} /> },
-          { title: 'Reason', is: 'text', cell: ({ reason }) => reason },
+          { title: 'Reason', is: 'text', cell: ({ reason }) => reason ?? '–' },
           { title: 'Date', is: 'number wide', cell: ({ created_at }) => <Time at={created_at} /> },
         ]}
       />
@@ -91,7 +91,11 @@ function Shipments({ order: { shipments } }: { order: Order }): ReactNode {
             title: 'Status',
             cell: ({ delivered_at }) => <Status of={delivered_at ? 'delivered' : 'shipped'} />,
           },
-          { title: 'Tracking', is: 'text', cell: (each) => [each.carrier, each.tracking_number].join(' ') },
+          {
+            title: 'Tracking',
+            is: 'text',
+            cell: (each) => [each.carrier, each.tracking_number].join(' ').trim() || '–',
+          },
           { title: 'Shipped', is: 'number', cell: ({ shipped_at }) => <Time at={shipped_at} /> },
         ]}
       />

@@ -18,7 +18,7 @@ export function Breakdowns({ overview, window }: { overview: Overview; window: s
     label,
     value: revenue,
     text: money(revenue),
-    detail: `${count(orders)} ${orders === 1 ? 'order' : 'orders'}${conversion === null ? '' : ` · ${percent(conversion)}`}`,
+    detail: `${count(orders)} ${orders === 1 ? 'order' : 'orders'}${conversion === null ? '' : ` · ${percent(conversion)} conversion`}`,
   });
   const cost = ({ promotions, discounts }: Overview['current']): number => promotions + discounts;
   return (
@@ -84,7 +84,7 @@ function Funnel({ since }: { since: string }): ReactNode {
               label,
               value,
               text: count(value),
-              detail: at > 0 ? percent(value / impressions) : undefined,
+              detail: at > 0 ? `${percent(value / impressions)} of those shown` : undefined,
             }),
           );
           return <BarsOr none="No suggestions" of={impressions > 0 ? stages : []} />;

@@ -7,9 +7,9 @@ type Node = Decision['graph']['nodes'][number];
 
 /** Left edges and widths, in percent. */
 const COLUMNS = {
-  observation: { title: 'Observations', left: 0, width: 30 },
-  state: { title: 'States', left: 38, width: 15 },
-  agent: { title: 'Agents', left: 61, width: 16 },
+  observation: { title: 'Observations', left: 0, width: 28 },
+  state: { title: 'States', left: 35, width: 16 },
+  agent: { title: 'Agents', left: 58, width: 20 },
   decision: { title: 'Decision', left: 86, width: 14 },
 };
 const KINDS = Object.keys(COLUMNS);
