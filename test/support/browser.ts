@@ -21,13 +21,17 @@ export async function launchBrowser() {
  * What axe-core and a sideways scroll bar find wrong with a page, on a phone in the dark and a desktop in the light.
  * With SCREENSHOTS set to a folder, it also leaves a picture of each there.
  */
-export async function accessibilityFaults(page: Page, name: string) {
+export async function accessibilityFaults(
+  page: Page,
+  name: string,
+  screens = { phone: PHONE, desktop: DESKTOP },
+) {
   const faults: string[] = [];
   await page.waitForLoadState();
   await page.evaluate(axe.source);
   for (const [viewport, colorScheme] of [
-    [PHONE, 'dark'],
-    [DESKTOP, 'light'],
+    [screens.phone, 'dark'],
+    [screens.desktop, 'light'],
   ] as const) {
     await page.setViewportSize(viewport);
     await page.emulateMedia({ colorScheme });
