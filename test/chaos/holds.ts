@@ -44,7 +44,7 @@ export class Holds {
     this.verdicts.set(session.id, 'left');
     if (verdict === 'left') return;
     const { status, body } = await definitely(() =>
-      shop.admin.post<Json>(`/orders/${paid.order.id}/${verdict}`, {}),
+      shop.admin.post<Json>(`/orders/${paid.order.id}/${verdict}`, {}, `${verdict}-${session.id}`),
     );
     if (status === 200) this.verdicts.set(session.id, verdict);
     else if (verdict !== 'approve' || body.code !== 'not_held')
