@@ -1,4 +1,5 @@
-import { createECDH, createPrivateKey, type JsonWebKey, type KeyObject } from 'node:crypto';
+import { createECDH, createPrivateKey, type KeyObject } from 'node:crypto';
+import type { JWK } from 'jose';
 import type { Database, Sql } from '../db/database.ts';
 import { readSetting, writeSetting } from '../db/settings-store.ts';
 import { deriveId, hmacHex, randomId } from '../secrets/tokens.ts';
@@ -18,7 +19,7 @@ interface StoredKey {
 
 export interface SigningKey extends Omit<StoredKey, 'seed'> {
   id: string;
-  publicJwk: JsonWebKey;
+  publicJwk: JWK;
   privateKey: KeyObject;
 }
 
