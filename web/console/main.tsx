@@ -1,7 +1,7 @@
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { Router } from 'wouter';
-import { queryClient } from './api/client.ts';
+import { queryClient } from './data/client.ts';
 import { App } from './app.tsx';
 import './styles/base.css';
 import './styles/shell.css';

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { ApiError, call, type SessionAnswer, setSession } from './api/client.ts';
-import { useParams } from './api/hooks.ts';
+import { ApiError, call, type SessionAnswer, setSession } from './data/client.ts';
+import { useParams } from './data/hooks.ts';
 import logo from './logo.svg';
 import { Field, Form } from './ui/controls.tsx';
 import { Notice } from './ui/parts.tsx';

@@ -1,7 +1,7 @@
 import Bot from 'lucide-react/dist/esm/icons/bot';
 import type { ReactNode } from 'react';
-import { useApi } from '../api/hooks.ts';
-import type { Agent, Page, Pause } from '../api/types.ts';
+import { useApi } from '../data/hooks.ts';
+import type { Agent, Page, Pause } from '../data/types.ts';
 import { Action } from '../ui/action.tsx';
 import { Field } from '../ui/controls.tsx';
 import { shortId, Time } from '../ui/format.tsx';

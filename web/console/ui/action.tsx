@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { createPortal } from 'react-dom';
 import type { Scope } from '../../../src/access/scopes.ts';
-import { useCan, useWriter, type Writer } from '../api/hooks.ts';
+import { useCan, useWriter, type Writer } from '../data/hooks.ts';
 import { Form, type Values } from './controls.tsx';
 import { Failure } from './parts.tsx';
 

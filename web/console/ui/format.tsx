@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { useSession } from '../api/hooks.ts';
+import { useSession } from '../data/hooks.ts';
 
 export interface Money {
   (amount: number, notation?: 'compact'): string;

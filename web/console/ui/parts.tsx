@@ -6,7 +6,7 @@ import Lock from 'lucide-react/dist/esm/icons/lock';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import type { Scope } from '../../../src/access/scopes.ts';
-import { useCan } from '../api/hooks.ts';
+import { useCan } from '../data/hooks.ts';
 import { words } from './format.tsx';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'info' | 'plain';

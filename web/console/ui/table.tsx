@@ -1,8 +1,8 @@
 import type { MouseEvent, ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
-import type { Query } from '../api/client.ts';
-import { useApi, useParams } from '../api/hooks.ts';
-import type { Page } from '../api/types.ts';
+import type { Query } from '../data/client.ts';
+import { useApi, useParams } from '../data/hooks.ts';
+import type { Page } from '../data/types.ts';
 import { Loaded } from './parts.tsx';
 
 export const PAGE_SIZE = 25;

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Timeline } from '../api/types.ts';
+import type { Timeline } from '../data/types.ts';
 import { shortId, Time } from './format.tsx';
 
 export function Steps({ of }: { of: Timeline['steps'] }): ReactNode {

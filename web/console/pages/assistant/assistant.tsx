@@ -1,8 +1,8 @@
 import Sparkles from 'lucide-react/dist/esm/icons/sparkles';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { path } from '../../api/client.ts';
-import { useApi, useParams, useWriter } from '../../api/hooks.ts';
-import type { Change, Conversation, Page, Transcript, Turn } from '../../api/types.ts';
+import { path } from '../../data/client.ts';
+import { useApi, useParams, useWriter } from '../../data/hooks.ts';
+import type { Change, Conversation, Page, Transcript, Turn } from '../../data/types.ts';
 import { Composer, type Options, Select } from '../../ui/controls.tsx';
 import { dateText, words } from '../../ui/format.tsx';
 import { Badge, Empty, Failure, Heading, Loaded, Notice } from '../../ui/parts.tsx';

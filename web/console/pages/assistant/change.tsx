@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { path } from '../../api/client.ts';
-import type { Change } from '../../api/types.ts';
+import { path } from '../../data/client.ts';
+import type { Change } from '../../data/types.ts';
 import { Action } from '../../ui/action.tsx';
 import { Time, words } from '../../ui/format.tsx';
 import { Status } from '../../ui/parts.tsx';

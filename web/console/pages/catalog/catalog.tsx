@@ -1,9 +1,9 @@
 import Package from 'lucide-react/dist/esm/icons/package';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { path } from '../../api/client.ts';
-import { useCan, useParams } from '../../api/hooks.ts';
-import type { Product } from '../../api/types.ts';
+import { path } from '../../data/client.ts';
+import { useCan, useParams } from '../../data/hooks.ts';
+import type { Product } from '../../data/types.ts';
 import { Action } from '../../ui/action.tsx';
 import { Field, SearchBox } from '../../ui/controls.tsx';
 import { count, useMoney } from '../../ui/format.tsx';

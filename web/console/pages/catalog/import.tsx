@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import { useWriter } from '../../api/hooks.ts';
-import type { ImportReport } from '../../api/types.ts';
+import { useWriter } from '../../data/hooks.ts';
+import type { ImportReport } from '../../data/types.ts';
 import { Field, Form, type Values } from '../../ui/controls.tsx';
 import { count, words } from '../../ui/format.tsx';
 import { Card, Failure, Heading, Notice } from '../../ui/parts.tsx';

@@ -1,8 +1,8 @@
 import Package from 'lucide-react/dist/esm/icons/package';
 import { type ReactNode, useEffect, useState } from 'react';
 import { Link } from 'wouter';
-import { useApi, useWriter } from '../../api/hooks.ts';
-import type { ProductCard, SimulatedPurchase } from '../../api/types.ts';
+import { useApi, useWriter } from '../../data/hooks.ts';
+import type { ProductCard, SimulatedPurchase } from '../../data/types.ts';
 import { Composer, Select } from '../../ui/controls.tsx';
 import { useMoney } from '../../ui/format.tsx';
 import { Failure, Loaded, Notice, Status } from '../../ui/parts.tsx';

@@ -1,4 +1,4 @@
-import type { Exchange } from '../../api/types.ts';
+import type { Exchange } from '../../data/types.ts';
 
 const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { useApi, useCan, useParams, useSession } from '../../api/hooks.ts';
-import type { CheckoutListing, Page } from '../../api/types.ts';
+import { useApi, useCan, useParams, useSession } from '../../data/hooks.ts';
+import type { CheckoutListing, Page } from '../../data/types.ts';
 import { type Options, Segments, Select } from '../../ui/controls.tsx';
 import { shortId, useMoney } from '../../ui/format.tsx';
 import { Heading, statusLabel } from '../../ui/parts.tsx';

@@ -1,8 +1,8 @@
 import Waypoints from 'lucide-react/dist/esm/icons/waypoints';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { useApi } from '../../api/hooks.ts';
-import type { Decision, Page, Run } from '../../api/types.ts';
+import { useApi } from '../../data/hooks.ts';
+import type { Decision, Page, Run } from '../../data/types.ts';
 import { dollars, words } from '../../ui/format.tsx';
 import { Empty, Json, Loaded, Needs, Status } from '../../ui/parts.tsx';
 import { LIVE_MS } from './traffic.tsx';

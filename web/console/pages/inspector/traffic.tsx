@@ -1,7 +1,7 @@
 import ArrowLeftRight from 'lucide-react/dist/esm/icons/arrow-left-right';
 import { type ReactNode, useState } from 'react';
-import { useApi, useSession } from '../../api/hooks.ts';
-import type { Exchange, Page } from '../../api/types.ts';
+import { useApi, useSession } from '../../data/hooks.ts';
+import type { Exchange, Page } from '../../data/types.ts';
 import { Segments } from '../../ui/controls.tsx';
 import { shortId, Time } from '../../ui/format.tsx';
 import { Badge, CopyButton, Empty, Facts, Json, Loaded } from '../../ui/parts.tsx';

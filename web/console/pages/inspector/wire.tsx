@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { useApi, useParams } from '../../api/hooks.ts';
+import { useApi, useParams } from '../../data/hooks.ts';
 import { Segments, Select } from '../../ui/controls.tsx';
 
 export type Wire = Record<'protocol' | 'version' | 'transport', string>;

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Order } from '../../api/types.ts';
+import type { Order } from '../../data/types.ts';
 import { Action } from '../../ui/action.tsx';
 import { Field } from '../../ui/controls.tsx';
 import { useMoney } from '../../ui/format.tsx';

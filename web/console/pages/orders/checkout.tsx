@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { path } from '../../api/client.ts';
-import { useApi } from '../../api/hooks.ts';
-import type { Checkout } from '../../api/types.ts';
+import { path } from '../../data/client.ts';
+import { useApi } from '../../data/hooks.ts';
+import type { Checkout } from '../../data/types.ts';
 import { Time, useMoney } from '../../ui/format.tsx';
 import { Heading, Loaded, Notice, Status } from '../../ui/parts.tsx';
 import { BuyerCard, DetailsCard, ItemsCard, TimelineCard, useTimeline } from './purchase.tsx';

@@ -1,9 +1,9 @@
 import Receipt from 'lucide-react/dist/esm/icons/receipt';
 import ShoppingCart from 'lucide-react/dist/esm/icons/shopping-cart';
 import type { ReactNode } from 'react';
-import { adminUrl, type Query } from '../../api/client.ts';
-import { useAgentName, useAgents, useParams } from '../../api/hooks.ts';
-import type { CheckoutListing, Order } from '../../api/types.ts';
+import { adminUrl, type Query } from '../../data/client.ts';
+import { useAgentName, useAgents, useParams } from '../../data/hooks.ts';
+import type { CheckoutListing, Order } from '../../data/types.ts';
 import { type Options, SearchBox, Segments, Select } from '../../ui/controls.tsx';
 import { protocolName, shortId, Time, useMoney, words } from '../../ui/format.tsx';
 import { Empty, Heading, Status, statusLabel } from '../../ui/parts.tsx';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { path } from '../../api/client.ts';
-import { useApi } from '../../api/hooks.ts';
-import type { Order } from '../../api/types.ts';
+import { path } from '../../data/client.ts';
+import { useApi } from '../../data/hooks.ts';
+import type { Order } from '../../data/types.ts';
 import { Time, useMoney, words } from '../../ui/format.tsx';
 import { Card, Facts, Heading, Id, Loaded, Notice, Status } from '../../ui/parts.tsx';
 import { Table } from '../../ui/table.tsx';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { path } from '../../api/client.ts';
-import { useApi, useCan } from '../../api/hooks.ts';
-import type { Overview, RunTally } from '../../api/types.ts';
+import { path } from '../../data/client.ts';
+import { useApi, useCan } from '../../data/hooks.ts';
+import type { Overview, RunTally } from '../../data/types.ts';
 import { count, dollars, percent, protocolName, useMoney, words } from '../../ui/format.tsx';
 import { Badge, Card, Empty, Facts, Loaded } from '../../ui/parts.tsx';
 import { type Bar, Bars } from './chart.tsx';

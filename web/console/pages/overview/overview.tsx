@@ -1,7 +1,7 @@
 import ChartLine from 'lucide-react/dist/esm/icons/chart-line';
 import type { ReactNode } from 'react';
-import { useApi, useParams } from '../../api/hooks.ts';
-import type { Overview } from '../../api/types.ts';
+import { useApi, useParams } from '../../data/hooks.ts';
+import type { Overview } from '../../data/types.ts';
 import { Segments } from '../../ui/controls.tsx';
 import { count, percent, useMoney } from '../../ui/format.tsx';
 import { Badge, Empty, Heading, Loaded } from '../../ui/parts.tsx';

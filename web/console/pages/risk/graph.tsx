@@ -1,5 +1,5 @@
 import type { CSSProperties, ReactNode } from 'react';
-import type { Decision } from '../../api/types.ts';
+import type { Decision } from '../../data/types.ts';
 import { words } from '../../ui/format.tsx';
 import { statusLabel, toneOf } from '../../ui/parts.tsx';
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import { useApi } from '../../api/hooks.ts';
+import { useApi } from '../../data/hooks.ts';
 import { Action } from '../../ui/action.tsx';
 import { Field, Segments } from '../../ui/controls.tsx';
 import { Heading, Notice } from '../../ui/parts.tsx';

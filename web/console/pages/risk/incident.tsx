@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { path } from '../../api/client.ts';
-import { useApi } from '../../api/hooks.ts';
-import type { Incident } from '../../api/types.ts';
+import { path } from '../../data/client.ts';
+import { useApi } from '../../data/hooks.ts';
+import type { Incident } from '../../data/types.ts';
 import { shortId, words } from '../../ui/format.tsx';
 import { Card, Facts, Heading, Loaded, Notice } from '../../ui/parts.tsx';
 import { Steps } from '../../ui/timeline.tsx';

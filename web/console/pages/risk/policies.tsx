@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { z } from 'zod';
 import type { backtestShape, policyShape } from '../../../../api/admin/risk-policies.ts';
-import { useApi } from '../../api/hooks.ts';
-import type { Page } from '../../api/types.ts';
+import { useApi } from '../../data/hooks.ts';
+import type { Page } from '../../data/types.ts';
 import { Action } from '../../ui/action.tsx';
 import { count, percent, words } from '../../ui/format.tsx';
 import { Badge, Card, Facts, Loaded, Notice, statusLabel } from '../../ui/parts.tsx';
