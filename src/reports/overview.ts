@@ -6,6 +6,7 @@ import {
   NO_SALES,
   type Sales,
   type SalesRow,
+  sumAllSales,
   sumSales,
 } from './sales-store.ts';
 
@@ -58,7 +59,8 @@ export async function overviewOf(sql: Sql, window: WindowName, now = Date.now())
 
 /** Oldest first, for the steps that end at `until`. It and `stepMs` are whole hours. */
 export async function salesByStep(sql: Sql, until: number, stepMs: number, steps: number): Promise<Sales[]> {
-  const byStep = totalsBy(await sumSales(sql, HOUR_MS, until - steps * stepMs, stepMs), 'step');
+  const rows = await sumAllSales(sql, until - steps * stepMs, stepMs);
+  const byStep = new Map(rows.map(({ step, ...sales }) => [step, sales]));
   return Array.from({ length: steps }, (_, step) => byStep.get(step) ?? NO_SALES);
 }
 

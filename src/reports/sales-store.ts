@@ -94,3 +94,15 @@ export function sumSales(sql: Sql, span: number, since: number, stepMs: number):
            SUM(promotions) AS promotions, SUM(discounts) AS discounts
     FROM sales_tallies WHERE span = ${span} AND starts_at >= ${since} GROUP BY 1, 2, 3`;
 }
+
+/** Of all agents and protocols. Summing each hour first follows the index, and leaves few rows to sort. */
+export function sumAllSales(sql: Sql, since: number, stepMs: number): Promise<(Sales & { step: number })[]> {
+  return sql<Sales & { step: number }>`
+    SELECT (starts_at - CAST(${since} AS BIGINT)) / CAST(${stepMs} AS BIGINT) AS step,
+           SUM(checkouts) AS checkouts, SUM(orders) AS orders, SUM(ordered) AS ordered, SUM(revenue) AS revenue,
+           SUM(promotions) AS promotions, SUM(discounts) AS discounts
+    FROM (SELECT starts_at, SUM(checkouts) AS checkouts, SUM(orders) AS orders, SUM(ordered) AS ordered,
+                 SUM(revenue) AS revenue, SUM(promotions) AS promotions, SUM(discounts) AS discounts
+          FROM sales_tallies WHERE span = ${HOUR_MS} AND starts_at >= ${since} GROUP BY starts_at) AS hours
+    GROUP BY 1`;
+}
