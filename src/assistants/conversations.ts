@@ -98,7 +98,8 @@ export class Conversations {
 
   /** Starts a turn's run, once however often it is called. */
   async answer({ id, status, principal, conversationId }: Turn): Promise<void> {
-    if (status !== 'running') return;
+    // A start that Temporal refuses as a duplicate can leave its input behind, where no erasure finds it.
+    if (status !== 'running' || (await this.services.runs.hasStarted(id))) return;
     const options = { id, subject: conversationId, usesModel: true };
     // An erasure finds the run's history by this.
     const input = principal.assistant === 'shopping' ? { customerId: principal.session.customerId } : {};

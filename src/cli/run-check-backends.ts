@@ -52,6 +52,7 @@ export async function checkBackends(familyId: string, flags: BackendCheckFlags):
   }
   if (!flags.customer) console.log("not checked  storefront: customers' orders, which needs --customer");
   console.log(`\n${failures} failed.`);
-  process.exitCode = failures > 0 ? 1 : 0;
   await assembly.close();
+  // A shop's own backend has no way to be closed, and may hold connections.
+  process.exit(failures > 0 ? 1 : 0);
 }

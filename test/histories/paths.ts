@@ -127,6 +127,13 @@ export const PATHS: Record<string, (shop: DevShop, model: ModelStandIn) => Promi
     const shopper = await new Shopper(shop).consent();
     return `event-${(await lastEventOf(shop, (await shopper.buy(CARDS.declined)).id)).id}`;
   },
+  async 'agent-run-conversation-turn'({ admin }, model) {
+    const raise = { name: 'stage_price_update', arguments: { items: [{ product_id: 'mug', percent: 5 }] } };
+    const lookUp = { name: 'get_listing', arguments: { product_id: 'mug' } };
+    model.reset({ calls: [lookUp, raise] }, { text: 'It waits for you.' });
+    const { id } = (await admin.post('/conversations', {})).body;
+    return (await admin.post(`/conversations/${id}/messages`, { text: 'The mug up 5%' })).body.id;
+  },
   async settlement(shop) {
     const receiver = await startReceiver();
     receiver.answer = () => 503;

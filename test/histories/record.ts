@@ -15,7 +15,7 @@ import { PATHS, SETTINGS } from './paths.ts';
 const model = await startModel();
 const shop = await DevShop.start({
   ...SETTINGS,
-  agents: { models: [{ ...model.settings, tasks: ['research'] }] },
+  agents: { models: [{ ...model.settings, tasks: ['research', 'merchant'] }] },
 });
 const { encryptionKeys } = JSON.parse(await readFile(join(shop.data, 'secrets.json'), 'utf8'));
 const codec = new EncryptionCodec(parseKeyRing(encryptionKeys));

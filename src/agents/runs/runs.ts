@@ -21,6 +21,16 @@ export class Runs {
     });
   }
 
+  async hasStarted(id: string): Promise<boolean> {
+    try {
+      await this.inTime(() => this.client.workflow.getHandle(id).describe());
+      return true;
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return false;
+      throw error;
+    }
+  }
+
   /** Starts a run that nobody watches, and settles when it ends. Undefined while too many of them are going. */
   launch(request: RunRequest): Promise<unknown> | undefined {
     const { id, budget } = request;
