@@ -1,3 +1,4 @@
+import { composed } from '../db/composed.ts';
 import type { Sql } from '../db/database.ts';
 import { type Order, type OrderState, stateOf } from './order.ts';
 
@@ -35,12 +36,16 @@ export async function listOrders(sql: Sql, page: OrderPage): Promise<Order[]> {
   const { status, agentId, protocol, after = '', limit } = page;
   const [last] = await sql<{ created_at: number }>`SELECT created_at FROM orders WHERE id = ${after}`;
   if (after && !last) return [];
-  const rows = await sql<OrderRow>`
-    SELECT o.document AS state, c.document AS checkout FROM orders o JOIN closed_checkouts c ON c.id = o.checkout_id
-    WHERE (o.created_at, o.id) < (${last?.created_at ?? Number.MAX_SAFE_INTEGER}, ${after})
-      AND o.status = COALESCE(${status}, o.status) AND o.agent_id = COALESCE(${agentId}, o.agent_id)
-      AND o.protocol = COALESCE(${protocol}, o.protocol)
-    ORDER BY o.created_at DESC, o.id DESC LIMIT ${limit}`;
+  // Every open console polls for held orders, and only the literal lets a database use their index.
+  const onlyHeld = status === 'held' ? "AND o.status = 'held'" : '';
+  const rows = await composed<OrderRow>(
+    sql,
+    `SELECT o.document AS state, c.document AS checkout FROM orders o JOIN closed_checkouts c ON c.id = o.checkout_id
+     WHERE (o.created_at, o.id) < (?, ?) AND o.status = COALESCE(?, o.status) ${onlyHeld}
+       AND o.agent_id = COALESCE(?, o.agent_id) AND o.protocol = COALESCE(?, o.protocol)
+     ORDER BY o.created_at DESC, o.id DESC LIMIT ?`,
+    ...[last?.created_at ?? Number.MAX_SAFE_INTEGER, after, status, agentId, protocol, limit],
+  );
   return rows.map(orderOf);
 }
 

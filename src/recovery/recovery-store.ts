@@ -1,7 +1,6 @@
 import type { Sql } from '../db/database.ts';
 import { documentsOf } from '../db/documents.ts';
-import { type OrderRow, orderOf } from '../orders/order-store.ts';
-import type { Order } from '../orders/order.ts';
+import type { OrderState } from '../orders/order.ts';
 
 /** One message about one checkout, and what came of it. */
 export interface Recovery {
@@ -56,9 +55,9 @@ export async function countRecoveries(
 }
 
 /** Orders for checkouts that a link led to. */
-export async function findRecoveredOrders(sql: Sql, since: number): Promise<Order[]> {
-  const rows = await sql<OrderRow>`
-    SELECT o.document AS state, c.document AS checkout FROM orders o JOIN closed_checkouts c ON c.id = o.checkout_id
-    WHERE o.checkout_id IN (SELECT resumed_checkout_id FROM recoveries WHERE created_at >= ${since})`;
-  return rows.map(orderOf);
+export async function findRecoveredOrders(sql: Sql, since: number): Promise<OrderState[]> {
+  return documentsOf(
+    await sql`SELECT document FROM orders
+              WHERE checkout_id IN (SELECT resumed_checkout_id FROM recoveries WHERE created_at >= ${since})`,
+  );
 }

@@ -51,5 +51,5 @@ export const risk = migration('Risk1799000000081', [
     document TEXT NOT NULL
   )`,
   `CREATE INDEX recoveries_by_buyer ON recoveries (buyer, created_at)`,
-  `CREATE INDEX recoveries_by_time ON recoveries (created_at)`,
+  `CREATE INDEX recoveries_by_time ON recoveries (created_at, status, resumed_checkout_id)`,
 ]);

@@ -1,6 +1,6 @@
 import type { Sql } from '../../db/database.ts';
 import type { Amount } from '../../money/arithmetic.ts';
-import { type Order, refunded } from '../../orders/order.ts';
+import { type Order, type OrderState, refunded } from '../../orders/order.ts';
 import type { Facts, Profile } from '../facts.ts';
 
 export interface Customer {
@@ -56,7 +56,7 @@ export async function countOrder(sql: Sql, before: Order | undefined, after: Ord
         ordered_at = CASE WHEN excluded.orders = 1 THEN excluded.ordered_at ELSE customers.ordered_at END`;
 }
 
-export function worthOf(order: Order): Amount {
+export function worthOf(order: OrderState): Amount {
   const { status, payment, dispute } = order;
   if (status === 'held' || status === 'canceled') return 0;
   return Math.max(0, payment.amount - refunded(order) - (dispute?.status === 'lost' ? dispute.amount : 0));
