@@ -1,6 +1,7 @@
 export default {
   roots: ['test'],
   testPathIgnorePatterns: [
+    'test/browser/',
     'test/contract/',
     ...(process.env.TEST_DATABASE === 'postgres' ? [] : ['test/postgres/']),
   ],

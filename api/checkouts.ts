@@ -3,8 +3,10 @@ import {
   type Client,
   WithStartWorkflowOperation,
   WorkflowExecutionAlreadyStartedError,
+  type WorkflowHandle,
   WorkflowNotFoundError,
   WorkflowUpdateFailedError,
+  type WorkflowUpdateHandle,
 } from '@temporalio/client';
 import { ApplicationFailure, type UpdateDefinition } from '@temporalio/common';
 import { withLateSuggestions } from '../src/agents/checkout-advice.ts';
@@ -32,15 +34,18 @@ import {
   type Outcome,
   type Pay,
   type Rejection,
+  REJECTIONS,
   viewQuery,
+  wakeSignal,
 } from '../workflows/messages.ts';
-import { isOverloaded, isTimeout, unavailable, wasAborted } from './temporal-errors.ts';
+import { isPassing, isTimeout, unavailable } from './temporal-errors.ts';
 import { UpdateQueues } from './update-queues.ts';
 
 const CHECKOUT_ID = /^cs_[0-9a-f]{32}$/;
 const MAX_CALL_BYTES = 256 * 1024;
 const LAST_LOOK_MS = 3000;
 const ORDER_POLL_MS = 25;
+const QUERY_PAUSE_MS = 100;
 
 export interface CheckoutRef {
   id: string;
@@ -71,7 +76,7 @@ export class Checkouts {
     private readonly client: Client,
   ) {
     const { limits, checkout } = services.shop;
-    this.load = new Load(limits.callsInFlight, checkout.answerWithin);
+    this.load = new Load(limits, checkout.answerWithin);
     this.openCheckouts = new OpenCheckouts(limits, client, services.log);
   }
 
@@ -102,10 +107,11 @@ export class Checkouts {
       });
     return this.load.opening(async () => {
       await this.openCheckouts.admit(origin.caller, async () => !!idempotency.key && !!(await this.find(id)));
-      return this.answer({ id, caller: origin.caller }, call, (updateId) =>
-        this.client.workflow.executeUpdateWithStart(createUpdate, {
+      return this.answer({ id, caller: origin.caller }, createUpdate, call, (updateId) =>
+        this.client.workflow.startUpdateWithStart(createUpdate, {
           args: [call],
           updateId,
+          waitForStage: 'ACCEPTED',
           startWorkflowOperation: start(),
         }),
       );
@@ -124,12 +130,7 @@ export class Checkouts {
     const call = this.call(ref.caller, completeUpdate, pay, idempotency);
     if (authentication && (await this.get(ref))?.status === 'challenged') {
       const answer = { ...pay, key: call.key, nonce: call.nonce, authentication };
-      const handle = this.client.workflow.getHandle(checkoutWorkflowId(ref.id));
-      await this.client
-        .withDeadline(this.deadlineOf(call), () => handle.signal(authenticationSignal, answer))
-        .catch((error: unknown) => {
-          if (!(error instanceof WorkflowNotFoundError)) throw unavailable(error);
-        });
+      await this.signal(ref, call, (handle) => handle.signal(authenticationSignal, answer));
     }
     const paused = await areSalesPaused(this.services.database.read, ref.caller);
     return this.orPlacedOrder(ref, call, this.send(ref, completeUpdate, paused ? { ...call, paused } : call));
@@ -156,12 +157,17 @@ export class Checkouts {
     if (closed) return closed;
     const handle = this.client.workflow.getHandle(checkoutWorkflowId(id));
     try {
-      const open = await this.client.withDeadline(deadline, () => handle.query(viewQuery));
+      const open = await this.load.inTurn({ deadline }, () =>
+        this.client.withDeadline(deadline, () => handle.query(viewQuery)),
+      );
       if (open) this.services.recorder.saw(open);
       return open;
     } catch (error) {
       if (error instanceof WorkflowNotFoundError) return undefined;
-      throw unavailable(error);
+      // Temporal keeps only one query waiting behind a workflow task.
+      if (!isPassing(error) || Date.now() + QUERY_PAUSE_MS >= deadline) throw unavailable(error);
+      await sleep(QUERY_PAUSE_MS);
+      return this.view(id, deadline);
     }
   }
 
@@ -201,26 +207,49 @@ export class Checkouts {
     if (!CHECKOUT_ID.test(ref.id)) return { kind: 'not_found' };
     const handle = this.client.workflow.getHandle(checkoutWorkflowId(ref.id));
     return this.load.carrying(() =>
-      this.answer(ref, call, (updateId) => handle.executeUpdate(update, { args: [call], updateId })),
+      this.answer(ref, update, call, (updateId) =>
+        handle.startUpdate(update, { args: [call], updateId, waitForStage: 'ACCEPTED' }),
+      ),
     );
+  }
+
+  private async signal(
+    { id }: CheckoutRef,
+    call: Call<unknown>,
+    send: (handle: WorkflowHandle) => Promise<void>,
+  ): Promise<void> {
+    const handle = this.client.workflow.getHandle(checkoutWorkflowId(id));
+    await this.client
+      .withDeadline(this.deadlineOf(call), () => send(handle))
+      .catch((error: unknown) => {
+        if (!(error instanceof WorkflowNotFoundError)) throw unavailable(error);
+      });
   }
 
   /** Sends a call until the checkout takes it, and waits for its answer, but never past the deadline. */
   private async answer(
     ref: CheckoutRef,
+    update: { name: string },
     call: Call<unknown>,
-    execute: (updateId: string) => Promise<Answer>,
+    start: (updateId: string) => Promise<WorkflowUpdateHandle<Answer>>,
   ): Promise<Result> {
     const deadline = this.deadlineOf(call);
     let generation = 1;
+    // A turn ends when the checkout has accepted the call, so a slow PSP holds none.
+    const execute = async (): Promise<Answer> => {
+      const turn = { deadline, opens: update.name === createUpdate.name };
+      const accepted = await this.load.inTurn(turn, () => start(`${call.key}-${generation}`));
+      return accepted.result();
+    };
     for (let pauseMs = 20; Date.now() < deadline; pauseMs = Math.min(pauseMs * 2, 500)) {
       const answer = await this.queues
-        .run(ref.id, () => this.client.withDeadline(deadline, () => execute(`${call.key}-${generation}`)))
+        .run(ref.id, () => this.client.withDeadline(deadline, execute))
         .catch(rejectionIn);
       if (answer === 'NotFound') return { kind: 'not_found' };
-      if (answer === 'Finished') return this.finished(ref);
+      if (answer === 'Finished') return this.finished(ref, call);
       if (answer === 'Paused') throw salesPaused();
-      if (answer === 'Busy') {
+      if (answer === 'Parked') await this.signal(ref, call, (handle) => handle.signal(wakeSignal));
+      if (answer === 'Busy' || answer === 'Parked') {
         await sleep(pauseMs);
         continue;
       }
@@ -251,18 +280,21 @@ export class Checkouts {
       () => true,
       () => true,
     );
-    while (!(await Promise.race([answered, sleep(ORDER_POLL_MS, false)]))) {
+    // Ever less often, or a crowd that waits would keep the database busy.
+    const pause = (): Promise<boolean> => sleep(ORDER_POLL_MS + (Date.now() - call.receivedAt) / 8, false);
+    while (!(await Promise.race([answered, pause()]))) {
       const checkout = await findClosedCheckout(this.services.database.read, id);
       if (checkout?.order && checkout.paidBy === call.nonce) return { kind: 'ok', checkout, replayed: false };
     }
     return answer;
   }
 
-  private async finished({ id, caller }: CheckoutRef): Promise<Result> {
+  private async finished({ id, caller }: CheckoutRef, call: Call<unknown>): Promise<Result> {
     const checkout = await findClosedCheckout(this.services.database.read, id);
-    return checkout?.origin.caller === caller
-      ? { kind: 'finished', checkout, replayed: false }
-      : { kind: 'not_found' };
+    if (checkout?.origin.caller !== caller) return { kind: 'not_found' };
+    // A 3DS result goes ahead as a signal, and can finish the purchase before its own call arrives.
+    const isOwn = checkout.order && checkout.paidBy === call.nonce;
+    return { kind: isOwn ? 'ok' : 'finished', checkout, replayed: false };
   }
 
   private async inProgress({ id, caller }: CheckoutRef, call: Call<unknown>): Promise<Result> {
@@ -286,11 +318,12 @@ function salesPaused(): HttpError {
 function rejectionIn(error: unknown): Rejection {
   if (error instanceof WorkflowUpdateFailedError && error.cause instanceof ApplicationFailure) {
     const { type } = error.cause;
-    if (type === 'NotFound' || type === 'Finished' || type === 'Busy' || type === 'Paused') return type;
+    const rejection = REJECTIONS.find((each) => each === type);
+    if (rejection) return rejection;
   }
   // A closed workflow and an unknown one look alike. The database tells them apart.
   if (error instanceof WorkflowNotFoundError || error instanceof WorkflowExecutionAlreadyStartedError)
     return 'Finished';
-  if (isTimeout(error) || isOverloaded(error) || wasAborted(error)) return 'Busy';
+  if (isTimeout(error) || isPassing(error)) return 'Busy';
   throw unavailable(error);
 }

@@ -15,6 +15,7 @@ import {
   type Outcome,
   paymentChangedSignal,
   viewQuery,
+  wakeSignal,
 } from './messages.ts';
 import { locally, orUnavailable, tryLocally } from './steps.ts';
 
@@ -29,6 +30,7 @@ export async function checkout(start: CheckoutStart): Promise<string> {
   calls.on(cancelUpdate, ({ body }) => cancel(session, body));
   setHandler(authenticationSignal, (answer) => calls.answerChallenge(answer));
   setHandler(paymentChangedSignal, (paymentId) => void session.changedPayments.add(paymentId));
+  setHandler(wakeSignal, () => undefined);
   setHandler(viewQuery, () => session.current);
 
   return CancellationScope.nonCancellable(async () => {

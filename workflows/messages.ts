@@ -67,7 +67,8 @@ export interface Answer extends Pick<Call<unknown>, 'fingerprint' | 'nonce'> {
 }
 
 /** Why a validator turned a call away. Temporal stores nothing for it, so its key stays free. */
-export type Rejection = 'NotFound' | 'Finished' | 'Busy' | 'Paused';
+export const REJECTIONS = ['NotFound', 'Finished', 'Busy', 'Paused', 'Parked'] as const;
+export type Rejection = (typeof REJECTIONS)[number];
 
 export type Authentication = { kind: 'passed'; proof: ThreeDsProof } | { kind: 'failed'; outcome: string };
 
@@ -89,6 +90,9 @@ export const viewQuery = defineQuery<Checkout | undefined>(VIEW_QUERY);
 
 /** The result of 3DS that the agent ran. The `complete` with the same key then waits for what comes of it. */
 export const authenticationSignal = defineSignal<[ChallengeAnswer]>('authenticationResult');
+
+/** Does nothing but give a checkout a workflow task. See parked-activities.ts. */
+export const wakeSignal = defineSignal('wake');
 
 /** The PSP reports a change to a payment, such as a buyer who has finished on its challenge page. */
 export const paymentChangedSignal = defineSignal<[paymentId: string]>('paymentChanged');

@@ -82,7 +82,7 @@ function requireUnused(file: string): void {
     database.exec('PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE');
   } catch (error) {
     // Any other failure is the damage that the restore is meant to mend.
-    if (error instanceof Sqlite.SqliteError && error.code.startsWith('SQLITE_BUSY'))
+    if ((error as { code?: string }).code?.startsWith('SQLITE_BUSY'))
       throw new UserError(`${file} is in use. Stop the shop first.`);
   } finally {
     database.close();

@@ -54,7 +54,8 @@ export class OpenCheckouts {
       const { count } = await this.client.withDeadline(Date.now() + COUNT_WITHIN_MS, () =>
         this.client.workflow.count(query),
       );
-      tally.open += count - before;
+      // The count may or may not include those let in meanwhile, and counting one twice would refuse too early.
+      tally.open = Math.max(count, tally.open - before);
     } catch (err) {
       // The tally only ever grows between counts, so keeping it would shut out an agent that closes its checkouts.
       tally.open -= before;

@@ -9,6 +9,7 @@ export const limitsSchema = z
     rate: rate.prefault({ requests: 20_000 }),
     openCheckouts: count.default(100_000),
     callsInFlight: count.default(400),
+    callsAtOnce: count.default(16),
     /** By caller: an agent's id, or `anonymous`. */
     agents: z
       .record(z.string(), z.strictObject({ rate: rate.optional(), openCheckouts: count.optional() }))

@@ -1,9 +1,11 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { definitely } from '../chaos/buyers.ts';
 import { Cluster } from '../support/cluster.ts';
 import { startModel } from '../support/model-stand-in.ts';
 import { eventually, evertill } from '../support/processes.ts';
+import { startReceiver } from '../support/receiver.ts';
 import { makeShopFolder } from '../support/shop.ts';
 import { startTemporalGate } from '../support/temporal-gate.ts';
 
@@ -64,6 +66,26 @@ test('on SIGTERM the API and the worker finish a payment in flight, and exit wit
   await shop.paymentsBecome(session.id, 'captured');
   await shop.setFaults();
   await shop.revive();
+});
+
+test('a call that is turned away just as a new worker takes over does not stall the webhook', async () => {
+  const receiver = await startReceiver();
+  try {
+    receiver.answer = () => new Promise(() => undefined);
+    const { buyer } = await shop.addAgent({ webhook_url: receiver.url });
+    const session = await shop.open(await shop.addProduct(), 1, buyer);
+    const token = await buyer.tokenize(session);
+    // The repeat is answered once the order is in the history, while the first try of the webhook still hangs.
+    for (let sent = 0; sent < 2; sent++) await buyer.complete(session.id, token, {}, 'pay');
+    await shop.kill('worker');
+    receiver.answer = () => 200;
+    const canceling = definitely(() => buyer.cancel(session.id));
+    await shop.revive();
+    expect((await canceling).status).toBe(405);
+    await eventually(() => receiver.accepted(session.id).length > 0);
+  } finally {
+    receiver.close();
+  }
 });
 
 test("a purchase goes through while a hung model holds all of its queue's slots", async () => {

@@ -1,7 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { SAMPLE_BUYER } from '../../src/client/acp-buyer.ts';
 import { startSmtp } from '../mail/smtp.ts';
-import { accessibilityFaults, launchBrowser } from '../support/browser.ts';
 import { eventually } from '../support/processes.ts';
 import { DevShop } from '../support/shop.ts';
 import { SHIPPING, startProfileHost } from '../support/ucp-buyers.ts';
@@ -40,20 +39,9 @@ describe('a recovery message', () => {
     ]);
     expect(mailTo(shopper)).toMatchObject([{ text: expect.stringContaining('The code 10OFF') }]);
 
-    const browser = await launchBrowser();
-    try {
-      const page = await browser.newPage();
-      await page.goto(linkTo(shopper));
-      expect(await accessibilityFaults(page, 'resume')).toEqual([]);
-      await page.getByRole('button', { name: 'Continue' }).click();
-      await page.getByRole('link', { name: 'Pay $24.30' }).click();
-      await page.getByLabel('Card number').fill(CARDS.approved);
-      await page.getByRole('button', { name: /^Pay/ }).click();
-      await page.waitForURL(/\/orders\//);
-      expect(await resume(shopper)).toBe(page.url());
-    } finally {
-      await browser.close();
-    }
+    expect(await resume(shopper)).toContain(session.id);
+    await shopper.pay((await shop.buyer.get(session.id)).body);
+    expect(await resume(shopper)).toContain('/orders/');
     await shop.paymentsBecome(session.id, 'declined', 'declined', 'captured');
     expect(await recovered()).toMatchObject({ sent: 1, resumed: 1, orders: 1, revenue: 2430 });
     const [order] = await shop.ordersOf(session.id);

@@ -9,7 +9,7 @@ import { startModel } from '../support/model-stand-in.ts';
 import { eventually } from '../support/processes.ts';
 import { startReceiver } from '../support/receiver.ts';
 import { DevShop, type Json } from '../support/shop.ts';
-import { press, reads, Visitor } from './driver.ts';
+import { press, reads, Visitor } from './console-driver.ts';
 
 // One shop, which fills as the tests go: the first ones see it empty and the last ones full.
 
