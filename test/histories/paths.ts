@@ -1,5 +1,6 @@
 import { Client, Connection } from '@temporalio/client';
 import { SAMPLE_ADDRESS, SANDBOX_CARDS } from '../../src/client/acp-buyer.ts';
+import { startFeedHost } from '../feeds/feed-host.ts';
 import { CARDS, lastEventOf, report, Shopper } from '../risk/shopper.ts';
 import type { ModelStandIn } from '../support/model-stand-in.ts';
 import { eventually } from '../support/processes.ts';
@@ -133,6 +134,19 @@ export const PATHS: Record<string, (shop: DevShop, model: ModelStandIn) => Promi
     model.reset({ calls: [lookUp, raise] }, { text: 'It waits for you.' });
     const { id } = (await admin.post('/conversations', {})).body;
     return (await admin.post(`/conversations/${id}/messages`, { text: 'The mug up 5%' })).body.id;
+  },
+  async erasure(shop) {
+    const shopper = new Shopper(shop);
+    await shop.buyer.cancel((await shopper.open()).id);
+    return `erasure-${(await shop.admin.post('/erasures', { email: shopper.email })).body.id}`;
+  },
+  async 'feed-push'(shop) {
+    const [host, { id }] = await Promise.all([startFeedHost('token'), shop.addAgent()]);
+    const path = `/agents/${id}/feed`;
+    await shop.admin.send('PUT', path, { url: host.url, token: 'token', interval_seconds: 1 });
+    await eventually(async () => (await shop.admin.get(path)).body.synced_at);
+    await shop.admin.send('DELETE', path);
+    return `feed-${id}`;
   },
   async settlement(shop) {
     const receiver = await startReceiver();

@@ -49,7 +49,7 @@ test('approval captures once, however often it is sent', async () => {
 });
 
 test('rejection voids and restocks once, and is final', async () => {
-  for (const _ of [1, 2])
+  for (let sent = 0; sent < 2; sent++)
     expect((await shop.admin.post(`${rejected.path}/reject`, {})).body.status).toBe('canceled');
   await shop.paymentsBecome(rejected.checkoutId, 'voided');
   expect(await shop.stockOf(rejected.item)).toEqual({ stock: 10, reserved: 0 });

@@ -19,7 +19,7 @@ const toolResult = z.object({
 
 /** Loomi's tools answer with `data`, and can tell of a failure in `success` alone. */
 function answerOf<Data>(data: z.ZodType<Data>): z.ZodType<Data> {
-  return z.object({ success: z.literal(true).optional(), data }).transform((answer) => answer.data as Data);
+  return z.object({ success: z.literal(true).optional(), data }).transform((answer) => answer.data);
 }
 
 const matchesSchema = z.object({
