@@ -1,5 +1,5 @@
 # Debian, because Temporal's worker is a native module that needs glibc.
-FROM node:22-bookworm AS build
+FROM node:26-trixie AS build
 WORKDIR /app
 COPY . .
 # Packing leaves exactly the files that an installed package has.
@@ -9,7 +9,7 @@ RUN npm run build \
   && npm prune --omit=dev --ignore-scripts \
   && mv node_modules package/
 
-FROM node:22-bookworm-slim
+FROM node:26-trixie-slim
 # The worker checks Temporal's TLS certificate against the system's roots, which the slim image lacks.
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates \

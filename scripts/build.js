@@ -41,9 +41,9 @@ async function buildServer() {
   if (!isStale('dist', ['tsconfig.json', 'tsconfig.types.json', ...sources])) return;
   for (const name of [BUILT, ...include]) rmSync(`dist/${name}`, { recursive: true, force: true });
   // Only what the package exports gets declarations, and beside the rest of the build.
-  const declared = run('node node_modules/typescript/bin/tsc -p tsconfig.types.json');
+  const declared = run('node node_modules/@typescript/native/bin/tsc -p tsconfig.types.json');
   // Types are the job of `npm run typecheck`; leaving them out makes the build several times faster.
-  await run('node node_modules/typescript/bin/tsc --noCheck --noResolve');
+  await run('node node_modules/@typescript/native/bin/tsc --noCheck --noResolve');
   await Promise.all([declared, run('node dist/worker/build-bundle.js')]);
   writeFileSync(`dist/${BUILT}`, '');
 }

@@ -10,10 +10,8 @@ export function webApp(name: string, own: UserConfig = {}): UserConfig {
       outDir: resolve(import.meta.dirname, '../dist/web', name),
       emptyOutDir: true,
       reportCompressedSize: false,
-      rollupOptions: {
-        // React libraries mark their modules "use client", which matters only to server rendering.
-        onwarn: (warning, warn) => warning.code === 'MODULE_LEVEL_DIRECTIVE' || warn(warning),
-      },
+      // React libraries mark their modules "use client", which matters only to server rendering.
+      rolldownOptions: { checks: { moduleLevelDirective: false } },
     },
   };
   return mergeConfig(shared, own);
@@ -21,12 +19,12 @@ export function webApp(name: string, own: UserConfig = {}): UserConfig {
 
 /** An app with no index.html, built into one app.js and one app.css for the server to put in a page. */
 export function singleFile(name: string, entry: string): UserConfig {
-  const output = { entryFileNames: 'app.js', assetFileNames: 'app[extname]', inlineDynamicImports: true };
+  const output = { entryFileNames: 'app.js', assetFileNames: 'app[extname]', codeSplitting: false };
   return webApp(name, {
     build: {
       cssCodeSplit: false,
       modulePreload: false,
-      rollupOptions: { input: resolve(import.meta.dirname, name, entry), output, treeshake: false },
+      rolldownOptions: { input: resolve(import.meta.dirname, name, entry), output },
     },
   });
 }

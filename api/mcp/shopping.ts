@@ -1,5 +1,5 @@
 import Router from '@koa/router';
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult } from '@modelcontextprotocol/server';
 import { FENCE_RULE } from '../../src/agents/fence.ts';
 import { randomId } from '../../src/secrets/tokens.ts';
 import type { Handoff, ShopperSession } from '../../src/storefront/backend.ts';

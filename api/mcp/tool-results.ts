@@ -1,4 +1,4 @@
-import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/server';
 import { fence, fenceable } from '../../src/agents/fence.ts';
 import { specOf, type Tool } from '../../src/agents/tools/tool.ts';
 import type { ToolOutcome } from '../../src/agents/tools/toolbox.ts';

@@ -1,4 +1,4 @@
-import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import type { Context } from 'koa';
 import { readJson } from '../../src/http/body.ts';
 import { HttpError } from '../../src/http/http-error.ts';

@@ -1,5 +1,5 @@
 import type Router from '@koa/router';
-import type { RouterContext } from '@koa/router';
+import type { RouterContext, RouterMiddleware } from '@koa/router';
 import { z } from 'zod';
 import {
   type Checkout,
@@ -32,7 +32,7 @@ export function addCheckoutRoutes(router: Router, api: Api): void {
   const { checkouts, provider, shop } = api;
   const find = (ctx: RouterContext): Promise<Checkout> => behindLink(api, ctx, (id) => checkouts.find(id));
 
-  const whileOpen = (handle: Handler) => async (ctx: RouterContext) => {
+  const whileOpen = (handle: Handler): RouterMiddleware => async (ctx) => {
     const checkout = await find(ctx);
     (ctx.state as RequestState).checkoutId = checkout.id;
     if (checkout.order) return seeOther(ctx, checkout.order.permalinkUrl);

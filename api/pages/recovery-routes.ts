@@ -1,5 +1,5 @@
 import type Router from '@koa/router';
-import type { RouterContext } from '@koa/router';
+import type { RouterContext, RouterMiddleware } from '@koa/router';
 import type { Checkout } from '../../src/checkout/checkout.ts';
 import { html, type Html } from '../../src/http/html.ts';
 import { HttpError } from '../../src/http/http-error.ts';
@@ -20,7 +20,7 @@ export function addRecoveryRoutes(router: Router, api: Api): void {
   const find = (ctx: RouterContext): Promise<Recovery> =>
     behindLink(api, ctx, (id) => findRecovery(database.read, id));
 
-  const untilPaid = (handle: Handler) => async (ctx: RouterContext) => {
+  const untilPaid = (handle: Handler): RouterMiddleware => async (ctx) => {
     const recovery = await find(ctx);
     const isLive = Date.now() < recovery.createdAt + shop.recovery.linkLifetime;
     const last = isLive && (await checkouts.find(recovery.resumed?.checkoutId ?? recovery.checkoutId));

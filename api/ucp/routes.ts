@@ -1,4 +1,4 @@
-import Router, { type RouterContext } from '@koa/router';
+import Router, { type RouterMiddleware } from '@koa/router';
 import type { Context, Middleware } from 'koa';
 import { z } from 'zod';
 import { readJson, validate } from '../../src/http/body.ts';
@@ -33,7 +33,7 @@ export function ucpRouter(api: Api): Router {
     });
   }
 
-  function rest(operation: Operation, version: Version): (ctx: RouterContext) => Promise<void> {
+  function rest(operation: Operation, version: Version): RouterMiddleware {
     return async (ctx) => {
       const visitor = await admission.admit(ctx, version);
       const request = { id: ctx.params.id, key: idempotencyKeyIn(ctx), body: await readJson(ctx) };

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { ReadResourceResult, Resource } from '@modelcontextprotocol/sdk/types.js';
+import type { ReadResourceResult, Resource } from '@modelcontextprotocol/server';
 import type { Shop } from '../../src/config/shop.ts';
 import { type Bridge, type Bundle, widgetDocument } from '../../src/widget/document.ts';
 import { RpcError } from '../json-rpc.ts';

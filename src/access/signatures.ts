@@ -1,4 +1,4 @@
-import { createHash, createPublicKey, type JsonWebKey, type KeyObject } from 'node:crypto';
+import { createHash, createPublicKey, type KeyObject, type webcrypto } from 'node:crypto';
 import { createVerifier, httpbis } from 'http-message-signatures';
 import { decodeProtectedHeader } from 'jose/decode/protected_header';
 import { flattenedVerify } from 'jose/jws/flattened/verify';
@@ -25,7 +25,7 @@ export interface SignedRequest {
   body: Buffer;
 }
 
-export type PublishedKey = JsonWebKey & { kid: string };
+export type PublishedKey = webcrypto.JsonWebKey & { kid: string };
 
 export interface SignatureFault {
   kind:

@@ -1,5 +1,5 @@
 import type { Context } from 'koa';
-import getRawBody from 'raw-body';
+import getRawBody, { type RawBodyError } from 'raw-body';
 import type { z } from 'zod';
 import { HttpError } from './http-error.ts';
 
@@ -13,7 +13,7 @@ export function readBytes(ctx: Pick<Context, 'req'>): Promise<Buffer> {
   const body =
     bodies.get(ctx.req) ??
     getRawBody(ctx.req, { limit: MAX_BODY_BYTES, length: ctx.req.headers['content-length'] }).catch(
-      (error: getRawBody.RawBodyError) => {
+      (error: RawBodyError) => {
         throw error.status === 413
           ? new HttpError(413, 'request_too_large', `The body is over ${MAX_BODY_BYTES} bytes.`, {
               param: '$',

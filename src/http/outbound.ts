@@ -2,7 +2,7 @@ import { lookup } from 'node:dns/promises';
 import type { IncomingHttpHeaders } from 'node:http';
 import type { LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import getRawBody from 'raw-body';
+import getRawBody, { type RawBodyError } from 'raw-body';
 import { Agent, type Dispatcher, request } from 'undici';
 import { messageOf } from '../errors.ts';
 
@@ -87,7 +87,7 @@ export class Outbound {
       // Drops the connection of an answer that is still coming.
       deadline.abort();
       if (error instanceof ForbiddenAddress) return { kind: 'forbidden', reason: error.message };
-      if ((error as getRawBody.RawBodyError).type === 'entity.too.large') {
+      if ((error as RawBodyError).type === 'entity.too.large') {
         return { kind: 'too_large', reason: `The answer is over ${maxBytes} bytes` };
       }
       return {

@@ -1,4 +1,4 @@
-import getRawBody from 'raw-body';
+import getRawBody, { type RawBodyError } from 'raw-body';
 import { request } from 'undici';
 import { messageOf } from '../errors.ts';
 import { signedWith } from '../notices/webhook-sender.ts';
@@ -20,7 +20,7 @@ export function hookAt(url: string, secrets: readonly string[]): Endpoint {
       return jsonIn(await getRawBody(reply.body, { limit: MAX_ANSWER_BYTES, encoding: 'utf8' }));
     } catch (error) {
       reply.body.on('error', () => undefined).destroy();
-      const isTooLarge = (error as getRawBody.RawBodyError).type === 'entity.too.large';
+      const isTooLarge = (error as RawBodyError).type === 'entity.too.large';
       throw isTooLarge ? new Error(`its answer is over ${MAX_ANSWER_BYTES} bytes`) : error;
     }
   };

@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { json } from 'node:stream/consumers';
+import { McpServer, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import type { Json } from '../support/shop.ts';
 
@@ -68,9 +68,11 @@ export async function startLoomi() {
         return { content: [{ type: 'text', text: JSON.stringify(answer(input)) }] };
       });
     }
-    const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
+    const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
     await mcp.connect(transport);
-    await transport.handleRequest(request, response);
+    const sent = new Request(loomi.settings.url, { method: 'POST', headers: request.headers });
+    const answer = await transport.handleRequest(sent, { parsedBody: await json(request) });
+    response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 

@@ -1,5 +1,4 @@
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { SignJWT } from 'jose';
 import { SANDBOX_CARDS } from '../../src/client/acp-buyer.ts';
 import type { Json } from './shop.ts';
@@ -13,7 +12,7 @@ export function customerToken(customerId: string, expires = '5m', secret = CUSTO
 
 /** The official MCP client, in a session of its own. */
 export class ToolClient {
-  readonly client = new Client({ name: 'test', version: '1' });
+  readonly client = new Client({ name: 'test', version: '1' }, { versionNegotiation: { mode: 'auto' } });
   transport!: StreamableHTTPClientTransport;
 
   static async connect(url: string, key: string, more: { token?: string; sessionId?: string } = {}) {

@@ -19,7 +19,7 @@ test("a shop's project gets the package's types, and its values", async () => {
   const node = (...args: string[]) => spawnSync(process.execPath, args, { cwd, encoding: 'utf8' }).stdout;
 
   const flags = '--noEmit --strict --skipLibCheck --types node --module nodenext tax.mts wrong.mts';
-  const errors = node(`${ROOT}node_modules/typescript/bin/tsc`, ...flags.split(' '));
+  const errors = node(`${ROOT}node_modules/@typescript/native/bin/tsc`, ...flags.split(' '));
   const value = node('-e', "import('evertill').then((all) => console.log(new all.OutcomeUnknown().name))");
   await rm(cwd, { recursive: true });
 

@@ -34,7 +34,6 @@ beforeAll(async () => {
       EVERTILL_METRICS_ADDRESS: metricsAddress,
       OTEL_EXPORTER_OTLP_ENDPOINT: new URL(collector.url).origin,
       OTEL_EXPORTER_OTLP_HEADERS: 'x-collector-key=secret',
-      OTEL_BSP_SCHEDULE_DELAY: '100',
     },
   );
 });

@@ -1,4 +1,4 @@
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { Fields, Theme } from '../widget/hosts/host.ts';
 
 /** What the page offers a widget, over either bridge. */

@@ -1,6 +1,6 @@
 import './no-eval.ts';
 import { getToolUiResourceUri, isToolVisibilityModelOnly } from '@modelcontextprotocol/ext-apps/app-bridge';
-import type { CallToolResult, ListToolsResult, Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult, ListToolsResult, Tool } from '@modelcontextprotocol/client';
 import type { Fields, Theme } from '../widget/hosts/host.ts';
 import type { Mount } from './chat.ts';
 import { mountMcpApps } from './mcp-apps.ts';
@@ -93,7 +93,7 @@ async function start(): Promise<void> {
       const answer = await rpc<CallToolResult>('tools/call', { name, arguments: args });
       // The console's inspector, when it frames this page, follows the checkout.
       if (isFramed && name === 'start_checkout')
-        parent.postMessage({ checkoutId: answer.structuredContent?.checkout_id }, location.origin);
+        parent.postMessage({ checkoutId: (answer.structuredContent as Fields | undefined)?.checkout_id }, location.origin);
       return answer;
     },
     openLink(url) {

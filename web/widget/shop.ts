@@ -1,4 +1,4 @@
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { Handoff } from '../../src/storefront/backend.ts';
 import type { FittedDetails } from '../../src/storefront/details.ts';
 import type { AppEvent, CartRecord, Recommendation, SearchPage } from '../../src/storefront/records.ts';

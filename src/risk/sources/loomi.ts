@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import type { Client } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { minorDigits } from '../../money/currency.ts';
 import type { Profile } from '../facts.ts';
@@ -120,7 +120,6 @@ export class Loomi {
     await sleep(Math.max(0, turn - Date.now()));
     const result = await client.callTool(
       { name, arguments: { project_id: projectId, ...input } },
-      undefined,
       { timeout },
     );
     const { structuredContent, content } = toolResult.parse(result);
@@ -128,10 +127,7 @@ export class Loomi {
   }
 
   private async connect(): Promise<Client> {
-    const [{ Client }, { StreamableHTTPClientTransport }] = await Promise.all([
-      import('@modelcontextprotocol/sdk/client/index.js'),
-      import('@modelcontextprotocol/sdk/client/streamableHttp.js'),
-    ]);
+    const { Client, StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
     const client = new Client({ name: 'evertill', version: '1' });
     const requestInit = { headers: { Authorization: `Bearer ${this.token}` }, redirect: 'error' } as const;
     const transport = new StreamableHTTPClientTransport(new URL(this.settings.url), { requestInit });
