@@ -44,7 +44,7 @@ import { UpdateQueues } from './update-queues.ts';
 const CHECKOUT_ID = /^cs_[0-9a-f]{32}$/;
 const MAX_CALL_BYTES = 256 * 1024;
 const LAST_LOOK_MS = 3000;
-const ORDER_POLL_MS = 25;
+const ORDER_POLL_MS = 50;
 const QUERY_PAUSE_MS = 100;
 
 export interface CheckoutRef {
@@ -281,7 +281,7 @@ export class Checkouts {
       () => true,
     );
     // Ever less often, or a crowd that waits would keep the database busy.
-    const pause = (): Promise<boolean> => sleep(ORDER_POLL_MS + (Date.now() - call.receivedAt) / 8, false);
+    const pause = (): Promise<boolean> => sleep(ORDER_POLL_MS + (Date.now() - call.receivedAt) / 4, false);
     while (!(await Promise.race([answered, pause()]))) {
       const checkout = await findClosedCheckout(this.services.database.read, id);
       if (checkout?.order && checkout.paidBy === call.nonce) return { kind: 'ok', checkout, replayed: false };

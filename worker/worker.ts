@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import { NativeConnection, Worker } from '@temporalio/worker';
+import { NativeConnection, type Worker } from '@temporalio/worker';
 import { agentRunActivities } from '../activities/agent-run.ts';
 import { createActivities } from '../activities/index.ts';
 import { AGENT_TASK_QUEUE } from '../src/agents/runs/run.ts';
@@ -11,6 +11,7 @@ import type { TemporalTarget } from '../src/temporal/client.ts';
 import { TASK_QUEUE } from '../src/temporal/names.ts';
 import { settlementStart, workDueSignal } from '../workflows/messages.ts';
 import { bundleWithoutStackTraces } from './bundle.ts';
+import { UnwatchedWorker } from './unwatched-worker.ts';
 
 export interface RunningWorker {
   /** Rejects if the worker fails. */
@@ -33,7 +34,7 @@ export async function startWorker(
 
   const workflowBundle = await bundleWithoutStackTraces();
   const workerFor = (taskQueue: string, activities: object, slots: number): Promise<Worker> =>
-    Worker.create({
+    UnwatchedWorker.create({
       connection,
       namespace,
       taskQueue,
