@@ -33,7 +33,7 @@ let sdk: Promise<typeof import('./sdk.ts')> | undefined;
 /** A tool's answer, as structured content and, for older clients, as text. */
 export function jsonResult(content: object): CallToolResult {
   return {
-    structuredContent: content as Record<string, unknown>,
+    structuredContent: content,
     content: [{ type: 'text', text: JSON.stringify(content) }],
   };
 }

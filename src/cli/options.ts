@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
 const DEFAULT_DATA_FOLDER = '.evertill';
 
@@ -9,6 +9,15 @@ export function dataOption(): Option {
 
 export function shopOption(): Option {
   return new Option('--shop <dir>', 'the folder that holds shop.yaml').env('EVERTILL_SHOP');
+}
+
+/** Adds the options of a command that works through a running shop's admin API. */
+export function callingTheApi(command: Command): Command {
+  return command
+    .addOption(dataOption())
+    .addOption(shopOption())
+    .addOption(new Option('--url <url>', "the shop's API (default: that of `dev`, or publicUrl)"))
+    .option('--json', "print the API's answer");
 }
 
 export function integerBetween(least: number, most: number): (text: string) => number {

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { dataOption, shopOption } from './options.ts';
+import { callingTheApi } from './options.ts';
 import type { BacktestFlags, SimulateFlags } from './run-risk.ts';
 
 const load = (): Promise<typeof import('./run-risk.ts')> => import('./run-risk.ts');
@@ -7,13 +7,7 @@ const load = (): Promise<typeof import('./run-risk.ts')> => import('./run-risk.t
 export function riskCommand(): Command {
   const risk = new Command('risk').description('try risk policies on stored decisions and on made-up buyers');
   const add = (name: string, description: string): Command =>
-    risk
-      .command(name)
-      .description(description)
-      .addOption(dataOption())
-      .addOption(shopOption())
-      .addOption(new Option('--url <url>', "the shop's API (default: that of `dev`, or publicUrl)"))
-      .option('--json', "print the API's answer");
+    callingTheApi(risk.command(name).description(description));
 
   add('backtest <file>', 'show which stored decisions a policy file would change')
     .addOption(

@@ -1,5 +1,5 @@
-import { Command, Option } from 'commander';
-import { dataOption, shopOption } from './options.ts';
+import { Command } from 'commander';
+import { callingTheApi } from './options.ts';
 import type { RunsFlags } from './run-runs.ts';
 
 const load = (): Promise<typeof import('./run-runs.ts')> => import('./run-runs.ts');
@@ -7,13 +7,7 @@ const load = (): Promise<typeof import('./run-runs.ts')> => import('./run-runs.t
 export function runsCommand(): Command {
   const runs = new Command('runs').description("start, read and steer runs of the shop's own agents");
   const add = (name: string, description: string): Command =>
-    runs
-      .command(name)
-      .description(description)
-      .addOption(dataOption())
-      .addOption(shopOption())
-      .addOption(new Option('--url <url>', "the shop's API (default: that of `dev`, or publicUrl)"))
-      .option('--json', "print the API's answer");
+    callingTheApi(runs.command(name).description(description));
   const budgeted = (command: Command): Command =>
     command
       .option('--steps <n>', 'model calls', Number)

@@ -72,7 +72,7 @@ export class Outbound {
     const deadline = new AbortController();
     const { signal } = deadline;
     const timer = setTimeout(() => deadline.abort(new Error(`No answer within ${timeoutMs} ms`)), timeoutMs);
-    // undici heeds a signal only once it is connected, which leaves out the look-up and the handshake.
+    // The limit must hold during the look-up and the handshake too, whatever undici does with the signal then.
     const timedOut = new Promise<never>(
       (_resolve, reject) => (signal.onabort = () => reject(signal.reason as Error)),
     );

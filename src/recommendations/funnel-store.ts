@@ -1,5 +1,4 @@
 import { pagesOf } from '../catalog/import/changes.ts';
-import { groupBy } from '../catalog/import/group-by.ts';
 import type { Sql } from '../db/database.ts';
 import { type Amount, sum } from '../money/arithmetic.ts';
 import { type OrderRow, orderOf } from '../orders/order-store.ts';
@@ -81,7 +80,7 @@ export async function creditPurchases(sql: Sql, { checkout, status }: Order): Pr
     FROM impressions i JOIN products p ON COALESCE(p.family_id, p.id) = i.listing_id
     WHERE i.checkout_id = ${id} AND p.id IN (${quote.lines.map((line) => line.productId)})
     ORDER BY i.shown_at, i.occasion_id`;
-  for (const [listing, own] of groupBy(matches, (match) => match.listing_id)) {
+  for (const [listing, own] of Map.groupBy(matches, (match) => match.listing_id)) {
     const lines = quote.lines.filter(({ productId }) => own.some(({ bought }) => bought === productId));
     const revenue = sum(lines, (line) => line.subtotal - line.promotion - line.discountShare);
     await sql`UPDATE impressions SET revenue = CASE WHEN occasion_id = ${own[0]?.occasion_id} THEN ${revenue} END

@@ -1,5 +1,4 @@
 import { fenceable, MAX_FENCED_LENGTH } from '../agents/fence.ts';
-import { groupBy } from '../catalog/import/group-by.ts';
 
 /** Leaves room for what a tool's answer adds around a record. */
 const BUDGET = MAX_FENCED_LENGTH - 500;
@@ -38,7 +37,7 @@ export function partsOf<Row extends Variant>(familyId: string, path: number[], v
     variants.some((each) => each.option_values[name] !== first[name]),
   );
   const valueOf = (variant: Row | undefined): string => variant?.option_values[option ?? ''] ?? '';
-  const groups = option ? [...groupBy(variants, valueOf).values()] : variants.map((variant) => [variant]);
+  const groups = option ? [...Map.groupBy(variants, valueOf).values()] : variants.map((variant) => [variant]);
   const perPart = Math.ceil(groups.length / MAX_PARTS);
 
   return Array.from({ length: Math.ceil(groups.length / perPart) }, (_, index) => {
@@ -58,7 +57,7 @@ export function variantsAt<Row extends Variant>(path: number[], variants: Row[])
 }
 
 export function optionsIn(variants: Variant[]): Record<string, string[]> {
-  const byName = groupBy(
+  const byName = Map.groupBy(
     variants.flatMap((variant) => Object.entries(variant.option_values)),
     ([name]) => name,
   );

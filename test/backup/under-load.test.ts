@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { AcpBuyer } from '../../src/client/acp-buyer.ts';
 import { audit, readBooks } from '../chaos/audit.ts';
 import { acpVisit } from '../chaos/buyers.ts';
 import { Random } from '../chaos/random.ts';
@@ -19,7 +20,7 @@ afterAll(async () => {
 });
 
 test('a backup taken under load restores to a shop whose books agree, and that goes on selling', async () => {
-  const { buyer } = await shop.addAgent({ webhook_url: receiver.url });
+  const { buyer, key } = await shop.addAgent({ webhook_url: receiver.url });
   const item = await shop.addProduct({ stock: 10_000 });
   const open = await shop.open(item);
   // Slow payments, so that the backup catches some halfway.
@@ -45,6 +46,11 @@ test('a backup taken under load restores to a shop whose books agree, and that g
   await shop.server.stop();
   expect(await shop.run('restore', backup, '--replace')).toMatchObject({ code: 0 });
   await shop.restart();
+  // The backup can hold a reservation whose call Temporal had not yet recorded. That lasts until its checkout ends.
+  const returning = new AcpBuyer({ ...shop.keys, agentKey: key });
+  for (const { checkoutId } of visits)
+    if ((await returning.get(checkoutId)).body.status === 'ready_for_payment')
+      await returning.cancel(checkoutId);
 
   await eventually(async () => {
     const books = await readBooks(shop, new Map([[item, 10_000]]));

@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { variantId } from '../../src/catalog/import/ids.ts';
 import { PriceReader } from '../../src/catalog/import/prices.ts';
 import { MAX_PRODUCT_ID_LENGTH } from '../../src/catalog/product.ts';

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { migration } from '../../src/db/migration.ts';
 import { migrations } from '../../src/db/migrations/index.ts';
 import { migratePostgres } from '../../src/db/postgres-schema.ts';

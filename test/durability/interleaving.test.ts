@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { passedAuthentication, SANDBOX_CARDS, totalOf } from '../../src/client/acp-buyer.ts';
 import { eventually } from '../support/processes.ts';
 import { DevShop } from '../support/shop.ts';

@@ -172,13 +172,15 @@ describe('the time limit covers', () => {
 
   test('a request that connects too late, which is never sent', async () => {
     let requests = 0;
-    const { port, sockets } = await serve((_request, response) => response.end(String(++requests)));
+    const { port } = await serve((_request, response) => response.end(String(++requests)));
     let answerLookUp;
     const outbound = guard(true, () => new Promise((resolve) => (answerLookUp = resolve)));
     await expectTimeOut(outbound, `http://localhost:${port}/`);
     answerLookUp([{ address: '127.0.0.1', family: 4 }]);
-    await eventually(() => sockets.length > 0);
-    expect(await outbound.get(`http://127.0.0.1:${port}/`, LIMITS)).toMatchObject({ body: Buffer.from('1') });
+    for (const count of ['1', '2'])
+      expect(await outbound.get(`http://127.0.0.1:${port}/`, LIMITS)).toMatchObject({
+        body: Buffer.from(count),
+      });
   });
 
   test('the TLS handshake', async () => {

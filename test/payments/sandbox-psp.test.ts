@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { OutcomeUnknown } from '../../src/payments/provider.ts';
 import { cancel, capture, refund } from '../../src/sandbox-psp/transitions.ts';
 import { randomId } from '../../src/secrets/tokens.ts';

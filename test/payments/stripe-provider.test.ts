@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { OutcomeUnknown } from '../../src/payments/provider.ts';
 import { fromStripeAmount, toStripeAmount } from '../../src/payments/stripe/amounts.ts';
 import { StripeProvider, stripeClient } from '../../src/payments/stripe/stripe-provider.ts';

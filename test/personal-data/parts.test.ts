@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { insertClosedCheckout } from '../../src/checkout/checkout-store.ts';
 import { composed } from '../../src/db/composed.ts';
 import { eraseRows, findRows } from '../../src/personal-data/rows.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { allocate, MAX_AMOUNT, scale } from '../../src/money/arithmetic.ts';
 import { minorDigits, parseDecimal, toDecimal } from '../../src/money/currency.ts';
 import { applyChange } from '../../src/orders/lifecycle.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { stringify } from 'yaml';
 import type { Stocked } from '../../src/catalog/product.ts';
 import { parseShop } from '../../src/config/shop.ts';

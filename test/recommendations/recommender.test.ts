@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { pino } from 'pino';
 import { saveProduct } from '../../src/catalog/product-store.ts';
 import type { Product } from '../../src/catalog/product.ts';

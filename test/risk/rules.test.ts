@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { stringify } from 'yaml';
 import { confidenceOf, consult } from '../../src/risk/agents.ts';
 import { ruleOn } from '../../src/risk/decision.ts';

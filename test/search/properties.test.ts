@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { figuresOf } from '../../src/catalog/search/figures.ts';
 import { bestFirst } from '../../src/catalog/search/ranking.ts';
 import { slipsBetween } from '../../src/catalog/search/spelling.ts';

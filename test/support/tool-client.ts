@@ -12,7 +12,7 @@ export function customerToken(customerId: string, expires = '5m', secret = CUSTO
 
 /** The official MCP client, in a session of its own. */
 export class ToolClient {
-  readonly client = new Client({ name: 'test', version: '1' }, { versionNegotiation: { mode: 'auto' } });
+  readonly client = new Client({ name: 'test', version: '1' });
   transport!: StreamableHTTPClientTransport;
 
   static async connect(url: string, key: string, more: { token?: string; sessionId?: string } = {}) {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { pino } from 'pino';
 import { toDecimal } from '../../src/money/currency.ts';
 import { price } from '../../src/pricing/price.ts';

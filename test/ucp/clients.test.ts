@@ -23,7 +23,7 @@ async function paymentFor(buyer: UcpBuyer, id: string) {
 test.each(VERSIONS)('the official MCP client buys in %s', async (version) => {
   const buyer = await ucp.buyer(version);
   const { agentKey, profileUrl: profile } = buyer.keys;
-  const client = new Client({ name: 'test', version: '1' });
+  const client = new Client({ name: 'test', version: '1' }, { versionNegotiation: { mode: 'auto' } });
   const requestInit = { headers: { Authorization: `Bearer ${agentKey}` } };
   await client.connect(
     new StreamableHTTPClientTransport(new URL(await endpointOf(version, 'mcp')), { requestInit }),

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { withIds } from '../../api/ucp/fields.ts';
 import { discountsOf, totalsOf } from '../../api/ucp/prices.ts';
 import { versionFor, versionNamed, VERSIONS } from '../../api/ucp/versions.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { pointsFor, pointsHeld } from '../../src/loyalty/points.ts';
 import { widgetDocument } from '../../src/widget/document.ts';
 import { progressOf } from '../../src/widget/progress.ts';

@@ -2,7 +2,6 @@ import type { Family, Product, Sellable } from '../product.ts';
 import { oneLine } from './content.ts';
 import type { Details, Offer, Parent, Shelved } from './draft.ts';
 import { quote, RowFault } from './faults.ts';
-import { groupBy } from './group-by.ts';
 import { variantId } from './ids.ts';
 import { type Reading, sellableOf } from './sellable.ts';
 import type { Shelf } from './shelf.ts';
@@ -47,8 +46,8 @@ export async function assemble(reading: Reading, known: KnownProducts): Promise<
   const kept = claims.filter((claim) => owners.get(claim.product.id) === claim);
 
   const families: Entry<Family>[] = [];
-  for (const [parentId, members] of groupBy(kept, ({ offer }) => offer.parentId)) {
-    if (members.length === 1) continue;
+  for (const [parentId, members] of Map.groupBy(kept, ({ offer }) => offer.parentId)) {
+    if (parentId === undefined || members.length === 1) continue;
     const parent = draft.parents.get(parentId) as Shelved<Parent>;
     const variants = members.map(({ product }) => product);
     families.push({ product: formFamily(freeId(parentId, owners), parent, variants), slot: parent.slot });
@@ -108,7 +107,7 @@ async function settleIds(
 ): Promise<Map<string, Claim>> {
   const owners = new Map<string, Claim>();
   const losers: Claim[] = [];
-  for (const [id, rivals] of groupBy(claims, ({ product }) => product.id)) {
+  for (const [id, rivals] of Map.groupBy(claims, ({ product }) => product.id)) {
     const stored = rivals.length > 1 ? await known.find(id) : undefined;
     const namesakes = rivals.filter(({ product }) => product.title === stored?.title);
     const twin = namesakes.find(

@@ -1,5 +1,4 @@
 import type { RowNote } from './draft.ts';
-import { groupBy } from './group-by.ts';
 import type { ImportReport } from './import-catalog.ts';
 
 const IDS_SHOWN = 8;
@@ -37,7 +36,7 @@ function describeIds(label: string, ids: string[]): string {
 
 function describeNotes(label: string, notes: RowNote[]): string[] {
   if (notes.length === 0) return [];
-  const reasons = [...groupBy(notes, ({ reason }) => reason)];
+  const reasons = [...Map.groupBy(notes, ({ reason }) => reason)];
   const lines = reasons
     .slice(0, REASONS_SHOWN)
     .map(

@@ -1,7 +1,6 @@
 import { gtinOf, optionsOf, plainText, webUrl } from '../content.ts';
 import type { Content, Draft, Offer } from '../draft.ts';
 import { quote, RowFault } from '../faults.ts';
-import { groupBy } from '../group-by.ts';
 import { givenId } from '../ids.ts';
 import type { Row } from '../row.ts';
 import { saleOf } from '../sale-window.ts';
@@ -86,7 +85,8 @@ class FeedReader implements RowReader {
   }
 
   finish(): void {
-    for (const offers of groupBy(this.draft.offers, ({ parentId }) => parentId).values()) {
+    for (const [parentId, offers] of Map.groupBy(this.draft.offers, (offer) => offer.parentId)) {
+      if (parentId === undefined) continue;
       const common = Object.keys(ATTRIBUTES).filter(
         (name) => new Set(offers.map(({ optionValues }) => optionValues?.[name])).size === 1,
       );

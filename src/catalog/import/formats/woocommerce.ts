@@ -1,7 +1,6 @@
 import { gtinOf, optionsOf, plainText, webUrl } from '../content.ts';
 import type { Content, Draft, Offer } from '../draft.ts';
 import { quote, RowFault } from '../faults.ts';
-import { groupBy } from '../group-by.ts';
 import { givenId, titleId, variantId } from '../ids.ts';
 import { plainInteger } from '../numbers.ts';
 import { keyOf, type Row } from '../row.ts';
@@ -74,7 +73,7 @@ class WooCommerceReader implements RowReader {
       offer.id ||= variantId(offer.parentId, Object.values(offer.optionValues ?? { any: 'any' }));
       if (variable) this.inherit(offer, variable);
     }
-    const variations = groupBy(this.draft.offers, ({ parentId }) => parentId);
+    const variations = Map.groupBy(this.draft.offers, ({ parentId }) => parentId);
     for (const variable of new Set(this.variables.values())) {
       this.shareStock(variable, variations.get(variable.id) ?? []);
     }
