@@ -21,7 +21,10 @@ export default defineConfig(
   { ignores: ['dist', '.evertill'] },
   js.configs.recommended,
   typescript.configs.strict,
-  { files: ['**/*.js'], languageOptions: { globals: { process: 'readonly', console: 'readonly', setTimeout: 'readonly' } } },
+  {
+    files: ['**/*.js'],
+    languageOptions: { globals: { process: 'readonly', console: 'readonly', setTimeout: 'readonly' } },
+  },
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },
   {
     files: SOURCE,

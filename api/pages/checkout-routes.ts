@@ -32,15 +32,18 @@ export function addCheckoutRoutes(router: Router, api: Api): void {
   const { checkouts, provider, shop } = api;
   const find = (ctx: RouterContext): Promise<Checkout> => behindLink(api, ctx, (id) => checkouts.find(id));
 
-  const whileOpen = (handle: Handler): RouterMiddleware => async (ctx) => {
-    const checkout = await find(ctx);
-    (ctx.state as RequestState).checkoutId = checkout.id;
-    if (checkout.order) return seeOther(ctx, checkout.order.permalinkUrl);
-    if (!isFinished(checkout.status)) return handle(ctx, checkout);
-    ctx.status = 410;
-    const title = checkout.status === 'expired' ? 'This checkout has expired' : 'This checkout was canceled';
-    sendPage(ctx, shop, messagePage(title, 'Nothing was charged. Ask your assistant to start a new one.'));
-  };
+  const whileOpen =
+    (handle: Handler): RouterMiddleware =>
+    async (ctx) => {
+      const checkout = await find(ctx);
+      (ctx.state as RequestState).checkoutId = checkout.id;
+      if (checkout.order) return seeOther(ctx, checkout.order.permalinkUrl);
+      if (!isFinished(checkout.status)) return handle(ctx, checkout);
+      ctx.status = 410;
+      const title =
+        checkout.status === 'expired' ? 'This checkout has expired' : 'This checkout was canceled';
+      sendPage(ctx, shop, messagePage(title, 'Nothing was charged. Ask your assistant to start a new one.'));
+    };
 
   function show(
     ctx: RouterContext,

@@ -20,13 +20,15 @@ export function addRecoveryRoutes(router: Router, api: Api): void {
   const find = (ctx: RouterContext): Promise<Recovery> =>
     behindLink(api, ctx, (id) => findRecovery(database.read, id));
 
-  const untilPaid = (handle: Handler): RouterMiddleware => async (ctx) => {
-    const recovery = await find(ctx);
-    const isLive = Date.now() < recovery.createdAt + shop.recovery.linkLifetime;
-    const last = isLive && (await checkouts.find(recovery.resumed?.checkoutId ?? recovery.checkoutId));
-    if (!last) throw new HttpError(410, 'expired', 'This link has expired. Nothing was charged.');
-    return last.order ? seeOther(ctx, last.order.permalinkUrl) : handle(ctx, recovery, last);
-  };
+  const untilPaid =
+    (handle: Handler): RouterMiddleware =>
+    async (ctx) => {
+      const recovery = await find(ctx);
+      const isLive = Date.now() < recovery.createdAt + shop.recovery.linkLifetime;
+      const last = isLive && (await checkouts.find(recovery.resumed?.checkoutId ?? recovery.checkoutId));
+      if (!last) throw new HttpError(410, 'expired', 'This link has expired. Nothing was charged.');
+      return last.order ? seeOther(ctx, last.order.permalinkUrl) : handle(ctx, recovery, last);
+    };
 
   function show(ctx: RouterContext, { id }: Recovery, { quote }: Checkout, alert?: string): void {
     const below = button(links.recovery(id), 'Continue', "You see today's total before you pay.");

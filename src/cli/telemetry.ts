@@ -20,7 +20,9 @@ export async function startTelemetry(environment: Environment, log: Logger): Pro
   const { metricMeter } = installRuntime(log, metricsAddress);
   if (metricsAddress) beginMeasuring(metricMeter);
   const collector = environment.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? environment.OTEL_EXPORTER_OTLP_ENDPOINT;
-  const sendLastSpans = collector && (await import('../telemetry/trace-export.ts')).exportTraces(log, environment.OTEL_TRACES_SAMPLER_ARG);
+  const sendLastSpans =
+    collector &&
+    (await import('../telemetry/trace-export.ts')).exportTraces(log, environment.OTEL_TRACES_SAMPLER_ARG);
 
   const closing = new AbortController();
   return {

@@ -93,7 +93,10 @@ async function start(): Promise<void> {
       const answer = await rpc<CallToolResult>('tools/call', { name, arguments: args });
       // The console's inspector, when it frames this page, follows the checkout.
       if (isFramed && name === 'start_checkout')
-        parent.postMessage({ checkoutId: (answer.structuredContent as Fields | undefined)?.checkout_id }, location.origin);
+        parent.postMessage(
+          { checkoutId: (answer.structuredContent as Fields | undefined)?.checkout_id },
+          location.origin,
+        );
       return answer;
     },
     openLink(url) {

@@ -43,7 +43,8 @@ export const mountOpenAi: Mount = (html, chat) => {
   const globals = { theme: chat.theme, toolInput: chat.input, toolOutput: null };
   const args = JSON.stringify([globals, Object.keys(methods), location.origin]).replaceAll('<', '\\u003c');
   // As in ChatGPT, the widget may be on screen before the tool's output is.
-  chat.frame.onload = () => send({ globals: { toolOutput: (chat.result.structuredContent ?? {}) as Fields } });
+  chat.frame.onload = () =>
+    send({ globals: { toolOutput: (chat.result.structuredContent ?? {}) as Fields } });
   chat.frame.srcdoc = html.replace('<head>', () => `<head><script>(${String(install)})(...${args})</script>`);
   return Promise.resolve((theme) => send({ globals: { theme } }));
 };
