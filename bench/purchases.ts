@@ -15,10 +15,10 @@ const LARGE_CATALOG = 100_000;
 const { values: flags } = parseArgs({
   options: {
     rounds: { type: 'string', default: '3' },
-    purchases: { type: 'string', default: '300' },
+    purchases: { type: 'string', default: '200' },
     buyers: { type: 'string', default: '16,1' },
     lines: { type: 'string', default: '1' },
-    designs: { type: 'string', default: 'Floor,Textbook,ACP' },
+    designs: { type: 'string', default: 'Floor,ACP,Textbook' },
   },
 });
 
