@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { MAX_FENCED_LENGTH } from '../../src/agents/fence.ts';
 import { findClosedCheckout } from '../../src/checkout/checkout-store.ts';
-import { openShopDatabase } from '../../src/db/shop-database.ts';
+import { openTestDatabase } from '../support/databases.ts';
 import { eventually } from '../support/processes.ts';
 import { DevShop } from '../support/shop.ts';
 import { CUSTOMER_SECRET, customerToken, payAt, ToolClient } from '../support/tool-client.ts';
@@ -222,7 +222,7 @@ describe('checkout', () => {
     const checkoutId = await payAt(await buyer.handoff(), () => buyer.add('tee-classic'));
     await shop.paymentsBecome(checkoutId, 'captured');
     const [order] = await shop.ordersOf(checkoutId);
-    const database = await openShopDatabase(shop.data);
+    const database = await openTestDatabase(shop.data);
     expect((await findClosedCheckout(database.read, checkoutId))?.origin.customerId).toBe('customer-1');
     await database.close();
 
