@@ -45,6 +45,8 @@ export async function startWorker(
       maxConcurrentActivityTaskExecutions: slots,
       maxConcurrentLocalActivityExecutions: slots,
       maxConcurrentWorkflowTaskExecutions: slots / 2,
+      // The default grows with the machine's memory. Most open checkouts are abandoned, and a replay is cheap.
+      maxCachedWorkflows: slots,
       // These bound how long a dead worker holds a checkout up.
       stickyQueueScheduleToStartTimeout: '2s',
       maxHeartbeatThrottleInterval: '1s',
