@@ -4,7 +4,7 @@ type Parts = Parameters<(typeof Worker)['createWorkflowCreator']>;
 
 /**
  * To catch a workflow that never yields, the SDK has Node start and join a watchdog thread around every call into
- * workflow code, some forty times a purchase. No workflow here loops without waiting, so this worker does without.
+ * workflow code. No workflow here loops without waiting, so this worker does without.
  */
 export class UnwatchedWorker extends Worker {
   protected static override createWorkflowCreator(
