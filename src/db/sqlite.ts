@@ -1,9 +1,18 @@
 import { Mutex } from 'async-mutex';
 import type BetterSqlite3 from 'better-sqlite3';
+import { ConstantBackoff, handleWhen, retry } from 'cockatiel';
 import { DataSource } from 'typeorm';
 import { messageOf, UserError } from '../errors.ts';
 import { type Database, type Migration, tagFor } from './database.ts';
 import { migrate } from './migration.ts';
+
+const LOCK_WAIT_MS = 5000;
+
+// SQLite waits for other processes by itself, except when it turns a new file over to the write-ahead log.
+const whileLocked = retry(
+  handleWhen((error) => 'code' in error && error.code === 'SQLITE_BUSY'),
+  { backoff: new ConstantBackoff(50) },
+);
 
 export async function openSqlite(file: string, migrations: Migration[]): Promise<Database> {
   const writer = await connect(file, migrations);
@@ -52,8 +61,9 @@ function connect(file: string, migrations: Migration[]): Promise<DataSource> {
   return new DataSource({
     type: 'better-sqlite3',
     database: file,
-    enableWAL: true,
-    prepareDatabase: (sqlite: BetterSqlite3.Database) => {
+    timeout: LOCK_WAIT_MS,
+    prepareDatabase: async (sqlite: BetterSqlite3.Database) => {
+      await whileLocked.execute(() => sqlite.pragma('journal_mode = WAL'), AbortSignal.timeout(LOCK_WAIT_MS));
       sqlite.pragma('synchronous = FULL');
       // Otherwise an erased buyer would stay in the file's free space.
       sqlite.pragma('secure_delete = ON');

@@ -1,7 +1,9 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
+import Sqlite from 'better-sqlite3';
 import * as fc from 'fast-check';
 import { migration } from '../../src/db/migration.ts';
 import { migrations } from '../../src/db/migrations/index.ts';
@@ -102,6 +104,16 @@ describe('either engine', () => {
     });
     expect(await database.read`SELECT id FROM products`).toEqual([]);
   });
+});
+
+test('SQLite waits for another process that is setting up the same new file', async () => {
+  const other = new Sqlite(shopDatabaseFile(folder)).exec('BEGIN IMMEDIATE');
+  const [database] = await Promise.all([
+    openSqlite(other.name, migrations),
+    sleep(300).then(() => other.close()),
+  ]);
+  opened.push(database);
+  expect(await database.read`PRAGMA journal_mode`).toEqual([{ journal_mode: 'wal' }]);
 });
 
 test.each([
