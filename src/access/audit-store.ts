@@ -1,3 +1,4 @@
+import { composed, filtersOn } from '../db/composed.ts';
 import type { Sql } from '../db/database.ts';
 import { documentsOf } from '../db/documents.ts';
 
@@ -40,11 +41,9 @@ export async function finishAuditEntry(sql: Sql, entry: AuditEntry): Promise<voi
 
 /** Newest first. */
 export async function listAuditEntries(sql: Sql, page: AuditPage): Promise<AuditEntry[]> {
+  const [filters, values] = filtersOn({ operator_id: page.operatorId, target: page.target });
+  const query = `SELECT document FROM audit_log WHERE position < ? ${filters} ORDER BY position DESC LIMIT ?`;
   return documentsOf(
-    await sql`
-      SELECT document FROM audit_log
-      WHERE position < ${page.before ?? Number.MAX_SAFE_INTEGER}
-        AND operator_id = COALESCE(${page.operatorId}, operator_id) AND target = COALESCE(${page.target}, target)
-      ORDER BY position DESC LIMIT ${page.limit}`,
+    await composed(sql, query, page.before ?? Number.MAX_SAFE_INTEGER, ...values, page.limit),
   );
 }

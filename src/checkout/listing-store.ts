@@ -1,3 +1,4 @@
+import { composed, filtersOn } from '../db/composed.ts';
 import type { Sql } from '../db/database.ts';
 import type { Page } from '../db/documents.ts';
 import { NO_SALES, tally } from '../reports/sales-store.ts';
@@ -49,11 +50,13 @@ export async function listCheckouts(sql: Sql, filter: ListFilter): Promise<Check
   const { status, agentId, protocol, after, limit } = filter;
   const [last] = await sql<CheckoutListing>`SELECT created_at FROM checkout_listings WHERE id = ${after}`;
   if (after && !last) return [];
-  return sql<CheckoutListing>`
-    SELECT * FROM checkout_listings WHERE (created_at, id) < (${last?.created_at ?? Number.MAX_SAFE_INTEGER}, ${after})
-      AND status = COALESCE(${status}, status) AND agent_id = COALESCE(${agentId}, agent_id)
-      AND protocol = COALESCE(${protocol}, protocol)
-    ORDER BY created_at DESC, id DESC LIMIT ${limit}`;
+  const [filters, values] = filtersOn({ status, agent_id: agentId, protocol });
+  return composed<CheckoutListing>(
+    sql,
+    `SELECT * FROM checkout_listings WHERE (created_at, id) < (?, ?) ${filters}
+     ORDER BY created_at DESC, id DESC LIMIT ?`,
+    ...[last?.created_at ?? Number.MAX_SAFE_INTEGER, after, ...values, limit],
+  );
 }
 
 /** By a buyer's whole email address, or by the id of a checkout, its order or its payment. Newest first. */

@@ -1,4 +1,4 @@
-import { composed } from '../db/composed.ts';
+import { composed, filtersOn } from '../db/composed.ts';
 import type { Sql } from '../db/database.ts';
 import { type Order, type OrderState, stateOf } from './order.ts';
 
@@ -36,15 +36,12 @@ export async function listOrders(sql: Sql, page: OrderPage): Promise<Order[]> {
   const { status, agentId, protocol, after = '', limit } = page;
   const [last] = await sql<{ created_at: number }>`SELECT created_at FROM orders WHERE id = ${after}`;
   if (after && !last) return [];
-  // Every open console polls for held orders, and only the literal lets a database use their index.
-  const onlyHeld = status === 'held' ? "AND o.status = 'held'" : '';
+  const [filters, values] = filtersOn({ 'o.status': status, 'o.agent_id': agentId, 'o.protocol': protocol });
   const rows = await composed<OrderRow>(
     sql,
     `SELECT o.document AS state, c.document AS checkout FROM orders o JOIN closed_checkouts c ON c.id = o.checkout_id
-     WHERE (o.created_at, o.id) < (?, ?) AND o.status = COALESCE(?, o.status) ${onlyHeld}
-       AND o.agent_id = COALESCE(?, o.agent_id) AND o.protocol = COALESCE(?, o.protocol)
-     ORDER BY o.created_at DESC, o.id DESC LIMIT ?`,
-    ...[last?.created_at ?? Number.MAX_SAFE_INTEGER, after, status, agentId, protocol, limit],
+     WHERE (o.created_at, o.id) < (?, ?) ${filters} ORDER BY o.created_at DESC, o.id DESC LIMIT ?`,
+    ...[last?.created_at ?? Number.MAX_SAFE_INTEGER, after, ...values, limit],
   );
   return rows.map(orderOf);
 }

@@ -29,8 +29,11 @@ export const commerce = migration('Commerce1799000000002', [
     created_at BIGINT NOT NULL,
     document TEXT NOT NULL
   )`,
-  `CREATE INDEX orders_by_time ON orders (created_at, id, status, agent_id, protocol)`,
-  `CREATE INDEX orders_held ON orders (created_at, id) WHERE status = 'held'`,
+  `CREATE INDEX orders_by_time ON orders (created_at, id)`,
+  // Each also holds what else lists filter on, so that a rare combination is found without reading a row.
+  `CREATE INDEX orders_by_status ON orders (status, created_at, id, agent_id, protocol)`,
+  `CREATE INDEX orders_by_agent ON orders (agent_id, created_at, id, status, protocol)`,
+  `CREATE INDEX orders_by_protocol ON orders (protocol, created_at, id, status, agent_id)`,
   `CREATE TABLE order_changes (
     checkout_id TEXT NOT NULL,
     request_key TEXT NOT NULL,

@@ -8,6 +8,8 @@ export const operations = migration('Operations1799000000061', [
     target TEXT NOT NULL,
     document TEXT NOT NULL
   )`,
+  `CREATE INDEX audit_log_by_operator ON audit_log (operator_id, position)`,
+  `CREATE INDEX audit_log_by_target ON audit_log (target, position)`,
 
   `CREATE TABLE pauses (id TEXT PRIMARY KEY, document TEXT NOT NULL)`,
   `CREATE VIEW catalog_rows AS

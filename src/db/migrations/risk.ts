@@ -17,6 +17,8 @@ export const risk = migration('Risk1799000000081', [
     document TEXT NOT NULL
   )`,
   `CREATE INDEX risk_decisions_by_checkout ON risk_decisions (checkout_id)`,
+  `CREATE INDEX risk_decisions_by_action ON risk_decisions (action, position)`,
+  `CREATE INDEX risk_decisions_by_stage ON risk_decisions (stage, action)`,
   `CREATE TABLE risk_marks (
     subject TEXT NOT NULL,
     kind TEXT NOT NULL,
@@ -33,6 +35,7 @@ export const risk = migration('Risk1799000000081', [
     document TEXT NOT NULL
   )`,
   `CREATE INDEX risk_events_by_checkout ON risk_events (checkout_id)`,
+  `CREATE INDEX risk_events_by_type ON risk_events (type, position)`,
   `CREATE TABLE customers (
     buyer TEXT PRIMARY KEY,
     orders INTEGER NOT NULL DEFAULT 0,

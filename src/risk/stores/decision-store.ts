@@ -1,3 +1,4 @@
+import { composed, filtersOn } from '../../db/composed.ts';
 import type { Sql } from '../../db/database.ts';
 import { documentsOf, type Page } from '../../db/documents.ts';
 import type { Decision } from '../decision.ts';
@@ -36,11 +37,10 @@ export async function listDecisions(
 ): Promise<Decision[]> {
   const [last] = await sql<{ position: number }>`SELECT position FROM risk_decisions WHERE id = ${after}`;
   if (after && !last) return [];
-  return documentsOf(
-    order === 'oldest'
-      ? await sql`SELECT document FROM risk_decisions WHERE position > ${last?.position ?? 0}
-                  AND action = COALESCE(${action}, action) ORDER BY position LIMIT ${limit}`
-      : await sql`SELECT document FROM risk_decisions WHERE position < ${last?.position ?? 2 ** 31 - 1}
-                  AND action = COALESCE(${action}, action) ORDER BY position DESC LIMIT ${limit}`,
-  );
+  const [filters, values] = filtersOn({ action });
+  const [past, direction, start] =
+    order === 'oldest' ? ['>', 'ASC', 0] : ['<', 'DESC', Number.MAX_SAFE_INTEGER];
+  const query = `SELECT document FROM risk_decisions WHERE position ${past} ? ${filters}
+                 ORDER BY position ${direction} LIMIT ?`;
+  return documentsOf(await composed(sql, query, last?.position ?? start, ...values, limit));
 }

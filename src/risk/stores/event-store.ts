@@ -1,3 +1,4 @@
+import { composed, filtersOn } from '../../db/composed.ts';
 import type { Sql } from '../../db/database.ts';
 import { documentsOf, type Page } from '../../db/documents.ts';
 import type { CommerceEvent } from '../event.ts';
@@ -28,9 +29,9 @@ export async function listEvents(
   sql: Sql,
   { after, limit, type }: Page & { type?: EventType },
 ): Promise<CommerceEvent[]> {
-  return documentsOf(
-    await sql`SELECT document FROM risk_events
-              WHERE position < COALESCE((SELECT position FROM risk_events WHERE id = ${after}), ${after ? 0 : 2 ** 31 - 1})
-              AND type = COALESCE(${type}, type) ORDER BY position DESC LIMIT ${limit}`,
-  );
+  const [last] = await sql<{ position: number }>`SELECT position FROM risk_events WHERE id = ${after}`;
+  if (after && !last) return [];
+  const [filters, values] = filtersOn({ type });
+  const query = `SELECT document FROM risk_events WHERE position < ? ${filters} ORDER BY position DESC LIMIT ?`;
+  return documentsOf(await composed(sql, query, last?.position ?? Number.MAX_SAFE_INTEGER, ...values, limit));
 }
