@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { adminRoutes } from '../../api/admin/router.ts';
+import { SANDBOX_CARDS } from '../../src/client/acp-buyer.ts';
 import { generatedId } from '../import.ts';
 import { customerOf, emailOfBuyer } from './history.ts';
 import type { LargeShop } from './large-shop.ts';
@@ -13,7 +14,7 @@ export const newPolicy = () =>
 export function untimedRoutes({ rows }: Timings) {
   return adminRoutes
     .map(({ method, path }) => `${method.toUpperCase()} ${path}`)
-    .filter((route) => !rows.has(route));
+    .filter((route) => !rows.keys().some((name) => name.split('?')[0] === route));
 }
 
 export async function timeAdmin(large: LargeShop, timings: Timings) {
@@ -38,6 +39,8 @@ export async function timeAdmin(large: LargeShop, timings: Timings) {
   ])
     await repeat(`GET /${route}`);
 
+  await repeat('GET /order_export?from=:id', new Date(Date.now() - 3_600_000).toISOString());
+
   const [decision] = (await call('GET /risk/decisions')).data;
   const reads = {
     'products/:id': generatedId(0),
@@ -61,6 +64,13 @@ export async function timeAdmin(large: LargeShop, timings: Timings) {
       await call(`POST /orders/:id/${step}`, kept.id);
     await call('POST /orders/:id/refund', kept.id, { amount: 100 });
     await call('POST /orders/:id/cancel', canceled.id);
+    for (const verdict of ['approve', 'reject']) {
+      const session = await shop.open(generatedId(1));
+      await shop.buyer.complete(session.id, await shop.buyer.tokenize(session, SANDBOX_CARDS.doubtful));
+      const [held] = (await ok(shop.admin.get('/risk/decisions?decision=HOLD'))).data;
+      await call('GET /risk/decisions/:id/what_if?without=provider_risk', held.id);
+      await call(`POST /orders/:id/${verdict}`, (await shop.ordersOf(session.id))[0].id);
+    }
   }, 3000);
 
   await timings.rounds(async () => {

@@ -20,7 +20,17 @@ export async function timeTools(large: LargeShop, timings: Timings) {
   const token = await customerToken(customerOf(1), '1h');
   const buyer = await ToolClient.connect(`${shop.info.url}/mcp`, shop.info.agentKey, { token });
   for (let line = 0; line < 5; line++) await buyer.add(generatedId(below(variants)));
-  const { checkout_id } = await buyer.call('start_checkout');
+  const call = (name: string, args?: object) => timings.timed(name, () => buyer.call(name, args));
+  await timings.rounds(async () => {
+    const product_id = generatedId(below(variants));
+    await buyer.call('get_product_details', { product_id });
+    await call('add_to_cart', { product_id });
+    await call('update_cart_item', { product_id, quantity: 2 });
+    await call('note_recommendation_click', { product_id });
+    await call('remove_from_cart', { product_id });
+    await call('checkout');
+  });
+  const { checkout_id } = await call('start_checkout');
   await timeReadTools(buyer, timings, {
     search_products: anyWords,
     get_product_details: anyFamily,
@@ -60,6 +70,14 @@ async function stageSome({ shop }: LargeShop, merchant: ToolClient, { timed }: T
     const staged = await stage('stage_promotion', promotion);
     if (index % 2)
       await timed('POST /changes/:id/reject', () => ok(shop.admin.post(`/changes/${staged}/reject`, {})));
+    const product_id = generatedId(index);
+    await stage('stage_price_update', { items: [{ product_id, percent: 5 }] });
+    await stage('stage_inventory_action', { items: [{ product_id, action: 'restock', quantity: 5 }] });
+    const change_id = await stage('stage_listing_update', {
+      product_id: `shirt-${index}`,
+      fields: { brand: 'House' },
+    });
+    await stage('discard_change', { change_id });
   }
   return applied;
 }
