@@ -7,6 +7,7 @@ import { parseArgs } from 'node:util';
 import { SAMPLE_ADDRESS, SAMPLE_BUYER, type Session } from '../src/client/acp-buyer.ts';
 import type { Reply } from '../src/client/http.ts';
 import { DevShop } from '../test/support/shop.ts';
+import { median } from './measure.ts';
 
 const { values } = parseArgs({
   options: {
@@ -18,6 +19,7 @@ const { values } = parseArgs({
 const [buyers, open, minutes] = [values.buyers, values.open, values.minutes].map(Number);
 const OPENING_AT_ONCE = 16;
 const SOAKING_AT_ONCE = 4;
+const SAMPLE_EVERY_MS = 2000;
 
 let answers: Record<string, number> = {};
 let slowestMs = 0;
@@ -43,14 +45,21 @@ async function patiently(send: (key: string) => Promise<Reply<Session & { code?:
 async function phase(name: string, atOnce: number, work: () => Promise<void>) {
   const startedAt = Date.now();
   [answers, slowestMs] = [{}, 0];
-  await Promise.all(Array.from({ length: atOnce }, work));
+  // Garbage comes and goes by tens of megabytes, so one reading says little.
+  const samples = [memory()];
+  const sampling = setInterval(() => samples.push(memory()), SAMPLE_EVERY_MS);
+  await Promise.all(Array.from({ length: atOnce }, work)).finally(() => clearInterval(sampling));
+  const megabytes = (name: 'evertill' | 'temporal') => {
+    const own = samples.map((sample) => sample[name]);
+    return { median: median(own), most: Math.max(...own) };
+  };
   console.log(
     `${name} in ${Math.round((Date.now() - startedAt) / 1000)} s`,
-    JSON.stringify({ answers, slowestMs, megabytes: memory() }),
+    JSON.stringify({ answers, slowestMs, evertill: megabytes('evertill'), temporal: megabytes('temporal') }),
   );
 }
 
-/** Resident memory of the shop's process and of Temporal's. */
+/** Resident megabytes of the shop's process and of Temporal's. */
 function memory() {
   const listing = execFileSync('ps', ['-o', 'rss=,pid=,comm=', '-g', String(shop.server.child.pid)], {
     encoding: 'utf8',
