@@ -6,7 +6,9 @@ import { parse, stringify } from 'yaml';
 import { AcpBuyer, passedAuthentication, SAMPLE_ADDRESS, SANDBOX_CARDS } from '../../src/client/acp-buyer.ts';
 import { JsonClient } from '../../src/client/http.ts';
 import type { DevInfo } from '../../src/dev/data-folder.ts';
+import { SHARED_POSTGRES } from './databases.ts';
 import { eventually, evertill, EVERTILL, ROOT, Server } from './processes.ts';
+import { Replicas } from './replicas.ts';
 import { type Transport, UCP_BUYERS } from './ucp-buyers.ts';
 import { agentProfile, type ProfileHost, type ProfileOptions } from './ucp-profiles.ts';
 
@@ -120,7 +122,10 @@ export class ShopClient {
   }
 }
 
-/** A real `evertill dev` on free ports, in a temporary folder. */
+/** The variables of a shop whose test is about what each process keeps for itself. */
+export const ONE_PROCESS = { TEST_ONE_PROCESS: 'yes' };
+
+/** A real `evertill dev` on free ports, in a temporary folder. On PostgreSQL it has `Replicas`. */
 export class DevShop extends ShopClient {
   info!: DevInfo;
   server!: Server;
@@ -129,6 +134,7 @@ export class DevShop extends ShopClient {
   private constructor(
     readonly folder: string,
     private readonly env: Record<string, string>,
+    private readonly replicas?: Replicas,
   ) {
     super();
     this.data = join(folder, 'data');
@@ -136,7 +142,9 @@ export class DevShop extends ShopClient {
 
   /** With `data`, it starts on a copy of that data folder. */
   static async start(settings: object = {}, env: Record<string, string> = {}, data?: string) {
-    const shop = new DevShop(await makeShopFolder(settings), env);
+    const isAlone = !SHARED_POSTGRES || env.DATABASE_URL === '' || env.TEST_ONE_PROCESS;
+    const replicas = isAlone ? undefined : await Replicas.prepare();
+    const shop = new DevShop(await makeShopFolder({ publicUrl: replicas?.url, ...settings }), env, replicas);
     if (data) await cp(data, shop.data, { recursive: true });
     await shop.restart();
     return shop;
@@ -150,6 +158,8 @@ export class DevShop extends ShopClient {
     const args = ['dev', '--shop', join(this.folder, 'shop'), '--data', this.data, '--port', '0'];
     this.server = new Server(process.execPath, [EVERTILL, ...args], this.env);
     this.info = await this.server.ready(async () => JSON.parse(await readFile(infoFile, 'utf8')));
+    await this.replicas?.join(this.server, this.info.url, this.data, this.env);
+    this.info.url = this.replicas?.url ?? this.info.url;
     this.connect(this.info);
   }
 
@@ -160,6 +170,7 @@ export class DevShop extends ShopClient {
 
   async close() {
     await this.server.stop();
+    await this.replicas?.close();
     await rm(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 }
