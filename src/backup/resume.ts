@@ -27,9 +27,11 @@ export async function resume(
   }
 
   const unsettled = await database.read<{ id: string }>`
-    SELECT checkout_id AS id FROM payment_tasks WHERE status IN ('pending', 'stuck')
-    UNION SELECT checkout_id FROM notices WHERE status = 'pending'
-    UNION SELECT checkout_id FROM orders WHERE status = 'held'`;
+    SELECT DISTINCT id FROM (
+      SELECT checkout_id AS id FROM payment_tasks WHERE status IN ('pending', 'stuck')
+      UNION ALL SELECT checkout_id FROM notices WHERE status <> 'delivered' AND status = 'pending'
+      UNION ALL SELECT checkout_id FROM orders WHERE status = 'held'
+    ) AS waiting`;
   for (const { id } of unsettled) await workflows.wakeSettlement(id);
   return { released, woken: unsettled.length };
 }

@@ -38,10 +38,12 @@ export async function readPlacements(sql: Sql, after: number, limit: number): Pr
   );
 }
 
-/** The position of the last change before a time, or 0. */
-export async function positionBefore(sql: Sql, time = Number.MAX_SAFE_INTEGER): Promise<number> {
-  const [row] = await sql<{ position: number }>`
-    SELECT position FROM order_feed WHERE changed_at < ${time} ORDER BY position DESC LIMIT 1`;
+/** The position of the last change before a time, or 0. Without a time, the end of the feed. */
+export async function positionBefore(sql: Sql, time?: number): Promise<number> {
+  const [row] = await (time === undefined
+    ? sql<{ position: number | null }>`SELECT MAX(position) AS position FROM order_feed`
+    : sql<{ position: number }>`
+        SELECT position FROM order_feed WHERE changed_at < ${time} ORDER BY changed_at DESC, position DESC LIMIT 1`);
   return row?.position ?? 0;
 }
 

@@ -16,6 +16,16 @@ afterAll(async () => {
   await rm(folder, { recursive: true });
 });
 
+/** How SQLite would run the last query of the work. */
+async function planOf(work) {
+  let steps;
+  await work(async ([first, ...rest], ...values) => {
+    steps = await database.read([`EXPLAIN QUERY PLAN ${first}`, ...rest], ...values);
+    return [];
+  });
+  return steps.map(({ detail }) => detail).join('\n');
+}
+
 const sales = { status: 'status', agentId: 'agent_id', protocol: 'protocol' };
 
 test.each([
@@ -26,14 +36,15 @@ test.each([
   ['audit entries', listAuditEntries, { operatorId: 'operator_id', target: 'target' }],
 ])('SQLite finds a filtered page of %s without reading or sorting the rest', async (_, list, filters) => {
   for (const [filter, column] of Object.entries(filters)) {
-    let plan;
-    const explaining = async ([first, ...rest], ...values) => {
-      const steps = await database.read([`EXPLAIN QUERY PLAN ${first}`, ...rest], ...values);
-      plan = steps.map(({ detail }) => detail).join('\n');
-      return [];
-    };
-    await list(explaining, { after: '', limit: 10, order: 'newest', [filter]: 'rare' });
+    const plan = await planOf((sql) =>
+      list(sql, { after: '', limit: 10, order: 'newest', [filter]: 'rare' }),
+    );
     expect(plan).toContain(`(${column}=? AND `);
     expect(plan).not.toMatch(/SCAN|TEMP B-TREE/);
   }
+});
+
+test.each([listOrders, listCheckouts])('of a status and a protocol, it goes by the status', async (list) => {
+  const filter = { after: '', limit: 10, status: 'rare', protocol: 'acp' };
+  expect(await planOf((sql) => list(sql, filter))).toContain('(status=? AND ');
 });

@@ -31,9 +31,10 @@ export const commerce = migration('Commerce1799000000002', [
   )`,
   `CREATE INDEX orders_by_time ON orders (created_at, id)`,
   // Each also holds what else lists filter on, so that a rare combination is found without reading a row.
-  `CREATE INDEX orders_by_status ON orders (status, created_at, id, agent_id, protocol)`,
-  `CREATE INDEX orders_by_agent ON orders (agent_id, created_at, id, status, protocol)`,
+  // Of two that fit, SQLite takes the later, so the most telling comes last.
   `CREATE INDEX orders_by_protocol ON orders (protocol, created_at, id, status, agent_id)`,
+  `CREATE INDEX orders_by_agent ON orders (agent_id, created_at, id, status, protocol)`,
+  `CREATE INDEX orders_by_status ON orders (status, created_at, id, agent_id, protocol)`,
   `CREATE TABLE order_changes (
     checkout_id TEXT NOT NULL,
     request_key TEXT NOT NULL,

@@ -19,11 +19,12 @@ export const webConsole = migration('Console1799000000101', [
     buyer TEXT
   )`,
   `CREATE INDEX checkout_listings_by_time ON checkout_listings (created_at, id)`,
-  `CREATE INDEX checkout_listings_by_status ON checkout_listings (status, created_at, id, agent_id, protocol)`,
-  `CREATE INDEX checkout_listings_by_agent ON checkout_listings (agent_id, created_at, id, status, protocol)`,
   `CREATE INDEX checkout_listings_by_protocol ON checkout_listings (protocol, created_at, id, status, agent_id)`,
+  `CREATE INDEX checkout_listings_by_agent ON checkout_listings (agent_id, created_at, id, status, protocol)`,
+  `CREATE INDEX checkout_listings_by_status ON checkout_listings (status, created_at, id, agent_id, protocol)`,
   `CREATE INDEX checkout_listings_by_buyer ON checkout_listings (buyer) WHERE buyer IS NOT NULL`,
-  `CREATE INDEX checkout_listings_abandoned ON checkout_listings (updated_at) WHERE status IN ('canceled', 'expired')`,
+  `CREATE INDEX checkout_listings_abandoned ON checkout_listings (status, updated_at)
+    WHERE status IN ('canceled', 'expired')`,
 
   `CREATE TABLE sales_tallies (
     span BIGINT NOT NULL,

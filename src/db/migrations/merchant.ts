@@ -9,5 +9,4 @@ export const merchant = migration('Merchant1799000000151', [
   `ALTER TABLE discount_uses ADD COLUMN sold_at BIGINT`,
   `ALTER TABLE discount_uses ADD COLUMN order_total BIGINT`,
   `CREATE INDEX discount_uses_sold ON discount_uses (code, sold_at, order_total)`,
-  `CREATE INDEX orders_unshipped ON orders (created_at, id) WHERE status IN ('confirmed', 'partially_shipped')`,
 ]);

@@ -29,4 +29,5 @@ export const operations = migration('Operations1799000000061', [
     changed_at BIGINT NOT NULL,
     document TEXT NOT NULL
   )`,
+  `CREATE INDEX order_feed_by_time ON order_feed (changed_at, position)`,
 ]);

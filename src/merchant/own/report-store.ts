@@ -18,10 +18,14 @@ export async function sumCodeSales(
 
 /** Oldest first. */
 export async function listUnshippedOrders(sql: Sql, placedBefore: number, limit: number): Promise<Order[]> {
+  // Two ranges of one index, which merge in order. With IN, every unshipped order would be sorted.
   const rows = await sql<OrderRow>`
-    SELECT o.document AS state, c.document AS checkout FROM orders o JOIN closed_checkouts c ON c.id = o.checkout_id
-    WHERE o.status IN ('confirmed', 'partially_shipped') AND o.created_at < ${placedBefore}
-    ORDER BY o.created_at, o.id LIMIT ${limit}`;
+    SELECT o.document AS state, c.document AS checkout FROM (
+      SELECT created_at, id FROM orders WHERE status = 'confirmed' AND created_at < ${placedBefore}
+      UNION ALL SELECT created_at, id FROM orders WHERE status = 'partially_shipped' AND created_at < ${placedBefore}
+      ORDER BY created_at, id LIMIT ${limit}
+    ) AS oldest JOIN orders o ON o.id = oldest.id JOIN closed_checkouts c ON c.id = o.checkout_id
+    ORDER BY o.created_at, o.id`;
   return rows.map(orderOf);
 }
 
