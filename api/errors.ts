@@ -1,5 +1,6 @@
 import type { Context, Middleware } from 'koa';
 import { TypeORMError } from 'typeorm';
+import { discardRest } from '../src/http/body.ts';
 import { HttpError } from '../src/http/http-error.ts';
 import { OutcomeUnknown } from '../src/payments/provider.ts';
 import { SystemFailure } from '../src/systems/own-systems.ts';
@@ -25,8 +26,7 @@ export function setErrorStatus(ctx: Context, { status, details }: HttpError): vo
   ctx.status = status;
   if (details.retryAfterSeconds) ctx.set('Retry-After', String(details.retryAfterSeconds));
   if (status === 401) ctx.set('WWW-Authenticate', 'Bearer');
-  // The rest of an oversized body is not worth reading.
-  if (status === 413) ctx.set('Connection', 'close');
+  if (status === 413) discardRest(ctx);
 }
 
 export function asHttpError(thrown: unknown): HttpError {

@@ -5,6 +5,7 @@ import { HttpError } from './http-error.ts';
 
 export const MAX_BODY_BYTES = 1024 * 1024;
 export const MAX_NESTING = 32;
+const MAX_DISCARDED_BYTES = 16 * MAX_BODY_BYTES;
 
 const bodies = new WeakMap<object, Promise<Buffer>>();
 
@@ -23,6 +24,14 @@ export function readBytes(ctx: Pick<Context, 'req'>): Promise<Buffer> {
     );
   bodies.set(ctx.req, body);
   return body;
+}
+
+/** Closing on a caller that is still sending resets the connection, which can lose it the answer. */
+export function discardRest({ req }: Pick<Context, 'req'>): void {
+  let left = MAX_DISCARDED_BYTES;
+  req.resume().on('data', ({ length }: Buffer) => {
+    if ((left -= length) < 0) req.destroy();
+  });
 }
 
 /** The bytes that a route has read whole, if it has. */
