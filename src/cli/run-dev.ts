@@ -19,6 +19,7 @@ import {
   writeDevInfo,
 } from '../dev/data-folder.ts';
 import { addDevAgent, DEV_AGENT_ID, importIfChanged } from '../dev/seed.ts';
+import { steadyPort } from '../dev/steady-port.ts';
 import { temporalBinary } from '../dev/temporal-binary.ts';
 import { startTemporalServer } from '../dev/temporal-server.ts';
 import { UserError } from '../errors.ts';
@@ -41,8 +42,8 @@ export async function runDev(flags: DevFlags): Promise<void> {
   const dataFolder = resolve(flags.data);
   const config = await loadShop(flags.shop);
   // Only the API's port must be the one asked for. The others are their usual ones where those are free.
-  const portNear = (usual: number): Promise<number> =>
-    getPort({ host: '127.0.0.1', port: flags.port === 0 ? undefined : usual });
+  const portNear = async (usual: number): Promise<number> =>
+    flags.port === 0 ? steadyPort() : getPort({ host: '127.0.0.1', port: [usual, await steadyPort()] });
   const apiListener = await listen(flags.port);
   await mkdir(dataFolder, { recursive: true, mode: 0o700 });
   const lock = lockFolder(dataFolder);

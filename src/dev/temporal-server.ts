@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, openSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import type { Client, Connection } from '@temporalio/client';
@@ -37,7 +37,8 @@ export async function startTemporalServer(
   while (!(await configure(options.client).catch(() => false))) {
     if (leash.exitCode !== null || Date.now() > giveUpAt) {
       await stop();
-      throw new UserError(`Temporal did not start. ${options.logFile} says why.`);
+      const lastLine = readFileSync(options.logFile, 'utf8').trimEnd().split('\n').at(-1);
+      throw new UserError(`Temporal did not start. ${options.logFile} ends with: ${lastLine}`);
     }
     await sleep(50);
   }

@@ -2,13 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { steadyPort } from '../../src/dev/steady-port.ts';
 import { temporalBinary } from '../../src/dev/temporal-binary.ts';
 import { temporalServerFlags } from '../../src/dev/temporal-flags.ts';
 import { generateEncryptionKey } from '../../src/secrets/encryption-keys.ts';
 import { startBalancer } from './balancer.ts';
 import { databaseUrlOf, SHARED_POSTGRES } from './databases.ts';
 import { PostgresServer } from './postgres.ts';
-import { evertill, EVERTILL, Server, stablePort } from './processes.ts';
+import { evertill, EVERTILL, Server } from './processes.ts';
 import { makeShopFolder, ShopClient } from './shop.ts';
 
 export const PARTS = ['temporal', 'psp', 'worker', 'api'] as const;
@@ -65,10 +66,10 @@ export class Cluster extends ShopClient {
     { postgres, replicas = SHARED_POSTGRES ? 2 : 1 }: Topology = {},
   ) {
     const ports = {
-      api: await stablePort(),
-      psp: await stablePort(),
-      temporal: await stablePort(),
-      ui: await stablePort(),
+      api: await steadyPort(),
+      psp: await steadyPort(),
+      temporal: await steadyPort(),
+      ui: await steadyPort(),
     };
     const folder = await makeShopFolder({ publicUrl: `http://127.0.0.1:${ports.api}`, ...settings });
     const database = postgres ? await PostgresServer.start() : undefined;
@@ -76,8 +77,8 @@ export class Cluster extends ShopClient {
 
     cluster.members.push({ part: 'temporal', port: ports.temporal }, { part: 'psp', port: ports.psp });
     for (let count = 0; count < replicas; count++) {
-      cluster.members.push({ part: 'worker', port: await stablePort() });
-      cluster.members.push({ part: 'api', port: replicas > 1 ? await stablePort() : ports.api });
+      cluster.members.push({ part: 'worker', port: await steadyPort() });
+      cluster.members.push({ part: 'api', port: replicas > 1 ? await steadyPort() : ports.api });
     }
     const inService = () => cluster.membersOf('api').flatMap((api) => (api.isInService ? api.port : []));
     if (replicas > 1) cluster.balancer = await startBalancer(ports.api, inService);

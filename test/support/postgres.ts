@@ -2,8 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { chownSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { steadyPort } from '../../src/dev/steady-port.ts';
 import { postgresProgram } from './databases.ts';
-import { Server, stablePort } from './processes.ts';
+import { Server } from './processes.ts';
 
 /** PostgreSQL will not run as root. */
 const NOBODY = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
@@ -27,7 +28,7 @@ export class PostgresServer {
     const locale = ['--encoding=UTF8', '--locale=C', '--locale-provider=icu', '--icu-locale=en-US'];
     const flags = ['--username=evertill', '--auth=trust', '--no-sync', ...locale];
     execFileSync(postgresProgram('initdb'), [...flags, folder], { ...NOBODY, cwd: folder });
-    const postgres = new PostgresServer(folder, await stablePort());
+    const postgres = new PostgresServer(folder, await steadyPort());
     await postgres.revive();
     return postgres;
   }

@@ -2,17 +2,10 @@ import { type ChildProcess, execFile, spawn, type SpawnOptions } from 'node:chil
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import getPort, { portNumbers } from 'get-port';
 import { environmentOf } from './databases.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const EVERTILL = `${ROOT}bin/evertill.js`;
-
-/** Below the range that the system hands out, so that nothing takes the port of a killed server. */
-export function stablePort() {
-  const from = 10_000 + Math.floor(Math.random() * 20_000);
-  return getPort({ host: '127.0.0.1', port: portNumbers(from, from + 100) });
-}
 
 /** Polls until the check returns something truthy without throwing. The limit only keeps a failure from hanging. */
 export async function eventually<Value>(check: () => Value | Promise<Value>, limitMs = 45_000) {

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
+import { steadyPort } from '../../src/dev/steady-port.ts';
 import { startBalancer } from './balancer.ts';
-import { Server, stablePort } from './processes.ts';
+import { Server } from './processes.ts';
 
 const REPLICA = fileURLToPath(new URL('replica.js', import.meta.url));
 
@@ -12,7 +13,7 @@ export class Replicas {
   url: string;
 
   static async prepare() {
-    const [replicas, port] = [new Replicas(), await stablePort()];
+    const [replicas, port] = [new Replicas(), await steadyPort()];
     replicas.url = `http://127.0.0.1:${port}`;
     replicas.balancer = await startBalancer(port, () => replicas.ports);
     return replicas;
@@ -20,7 +21,7 @@ export class Replicas {
 
   /** They end when `dev` does. */
   async join(dev: Server, devUrl: string, data: string, env: Record<string, string>) {
-    const port = await stablePort();
+    const port = await steadyPort();
     const start = (role: string) =>
       new Server(process.execPath, [REPLICA, role, data, String(port)], { ...env, EVERTILL_DATA: data });
     const servers = (this.servers = [start('api'), start('worker')]);

@@ -3,14 +3,14 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Client, Connection } from '@temporalio/client';
-import getPort from 'get-port';
+import { steadyPort } from '../../src/dev/steady-port.ts';
 import { parse } from 'yaml';
 import { SAMPLE_ADDRESS, SAMPLE_BUYER } from '../../src/client/acp-buyer.ts';
 import { TASK_QUEUE } from '../../src/temporal/names.ts';
 import { type ModelStandIn, startModel } from '../support/model-stand-in.ts';
 import { eventually, evertill, ROOT } from '../support/processes.ts';
 import { startReceiver } from '../support/receiver.ts';
-import { DevShop, type Json } from '../support/shop.ts';
+import { DevShop, type Json, ONE_PROCESS } from '../support/shop.ts';
 
 type Receiver = Awaited<ReturnType<typeof startReceiver>>;
 
@@ -24,13 +24,14 @@ let metricsAddress: string;
 beforeAll(async () => {
   [model, webhooks, collector] = await Promise.all([startModel(), startReceiver(), startReceiver()]);
   collector.reply = () => ({});
-  metricsAddress = `127.0.0.1:${await getPort({ host: '127.0.0.1' })}`;
+  metricsAddress = `127.0.0.1:${await steadyPort()}`;
   shop = await DevShop.start(
     {
       agents: { models: [{ ...model.settings, tasks: ['research'] }] },
       webhooks: { url: webhooks.url, firstRetryAfter: '100ms' },
     },
     {
+      ...ONE_PROCESS,
       EVERTILL_METRICS_ADDRESS: metricsAddress,
       OTEL_EXPORTER_OTLP_ENDPOINT: new URL(collector.url).origin,
       OTEL_EXPORTER_OTLP_HEADERS: 'x-collector-key=secret',
