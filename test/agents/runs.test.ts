@@ -41,9 +41,14 @@ test('a run goes through its phases, and its trace is metered, redacted and audi
   expect(run.steps.map(({ phase }: Json) => phase).join(' ')).toBe('perceive plan act observe plan reflect');
   expect(run.usage).toEqual({ input_tokens: 200, output_tokens: 40, cost_usd: 0.0028 });
   expect(JSON.stringify(run)).not.toMatch(/raw_output|example\.com/);
-  expect((await shop.admin.get<Json>('/tool-calls')).body.data).toContainEqual(
-    expect.objectContaining({ caller: run.id, tool: 'search_catalog', input: { query: 'striped shirt' } }),
-  );
+  const call = { caller: run.id, tool: 'search_catalog', input: { query: 'striped shirt' } };
+  // Another worker may still hold it in a batch.
+  await eventually(async () => {
+    expect((await shop.admin.get<Json>('/tool-calls')).body.data).toContainEqual(
+      expect.objectContaining(call),
+    );
+    return true;
+  });
 });
 
 test('a later run recalls an earlier answer', async () => {

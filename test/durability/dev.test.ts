@@ -6,12 +6,12 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { AcpBuyer, SAMPLE_ADDRESS } from '../../src/client/acp-buyer.ts';
 import { eventually, evertill } from '../support/processes.ts';
 import { startReceiver } from '../support/receiver.ts';
-import { DevShop } from '../support/shop.ts';
+import { DevShop, ONE_PROCESS } from '../support/shop.ts';
 
 let shop;
 
 beforeAll(async () => {
-  shop = await DevShop.start();
+  shop = await DevShop.start({}, ONE_PROCESS);
 });
 afterAll(() => shop.close());
 

@@ -2,22 +2,25 @@ import { randomUUID } from 'node:crypto';
 import { expect, test } from '@jest/globals';
 import { JsonClient } from '../../src/client/http.ts';
 import { eventually } from '../support/processes.ts';
-import type { Json } from '../support/shop.ts';
+import { type Json, ONE_PROCESS } from '../support/shop.ts';
 import { UcpRestBuyer } from '../support/ucp-buyers.ts';
 import { agentProfile } from '../support/ucp-profiles.ts';
 import { AUGUST, codeIn, FIRST, TRANSPORTS, useUcpShop } from '../ucp/fixture.ts';
 
 const REQUESTS = 12;
-const fixture = useUcpShop({
-  ucp: { access: 'anyone' },
-  checkout: { answerWithin: '60s' },
-  limits: {
-    rate: { requests: REQUESTS, per: '1h' },
-    openCheckouts: 2,
-    callsInFlight: 2,
-    agents: { anonymous: { rate: { requests: 1, per: '1h' } } },
+const fixture = useUcpShop(
+  {
+    ucp: { access: 'anyone' },
+    checkout: { answerWithin: '60s' },
+    limits: {
+      rate: { requests: REQUESTS, per: '1h' },
+      openCheckouts: 2,
+      callsInFlight: 2,
+      agents: { anonymous: { rate: { requests: 1, per: '1h' } } },
+    },
   },
-});
+  ONE_PROCESS,
+);
 
 /** A new agent for each protocol and transport, and a way for it to open a checkout. */
 async function everyBinding(productId: string) {

@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from '@jest/gl
 import { signEvent } from '../../src/sandbox-psp/wire.ts';
 import { eventually } from '../support/processes.ts';
 import { startReceiver } from '../support/receiver.ts';
-import { DevShop } from '../support/shop.ts';
+import { DevShop, PROCESSES } from '../support/shop.ts';
 
 let shop, buyer, receiver;
 
@@ -266,13 +266,13 @@ describe('a webhook', () => {
     hanging.answer = () => gate;
     const { buyer: slow } = await shop.addAgent({ webhook_url: hanging.url });
     const item = await shop.addProduct({ stock: 100 });
-    for (let batch = 0; batch < 4; batch++)
+    for (let batch = 0; batch < 4 * PROCESSES; batch++)
       await Promise.all(Array.from({ length: 9 }, () => shop.buy(item, 1, slow)));
 
     expect(await (await placed()).heard(1)).toEqual([['order_create', 'created']]);
-    expect(hanging.requests.length).toBeLessThanOrEqual(32);
+    expect(hanging.requests.length).toBeLessThanOrEqual(32 * PROCESSES);
     open(200);
-    await eventually(() => hanging.accepted('order_create').length >= 36);
+    await eventually(() => hanging.accepted('order_create').length >= 36 * PROCESSES);
     hanging.close();
   });
 });

@@ -38,8 +38,12 @@ async function openLatest(shop: DevShop, id: string) {
 
 const reasonsOf = (session: Json) => session.metadata.suggestions.map(({ reason }: Json) => reason);
 
-async function runsOf(shop: DevShop, agent: string, subject: string): Promise<Json[]> {
-  return (await shop.admin.get<Json>(`/runs?agent=${agent}&subject=${subject}`)).body.data;
+/** Waits for the first, since another process may still hold it in a batch. */
+function runsOf(shop: DevShop, agent: string, subject: string): Promise<Json[]> {
+  return eventually(async () => {
+    const { data } = (await shop.admin.get<Json>(`/runs?agent=${agent}&subject=${subject}`)).body;
+    return data.length > 0 && data;
+  });
 }
 
 describe('without a model', () => {

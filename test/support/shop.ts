@@ -122,6 +122,9 @@ export class ShopClient {
   }
 }
 
+/** How many workers a shop has, and how many API processes. */
+export const PROCESSES = SHARED_POSTGRES ? 2 : 1;
+
 /** The variables of a shop whose test is about what each process keeps for itself. */
 export const ONE_PROCESS = { TEST_ONE_PROCESS: 'yes' };
 

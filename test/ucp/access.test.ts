@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { RequestListener } from 'node:http';
 import { describe, expect, test } from '@jest/globals';
-import type { Json } from '../support/shop.ts';
+import { type Json, ONE_PROCESS, PROCESSES } from '../support/shop.ts';
 import { agentProfile, UCP_BUYERS } from '../support/ucp-buyers.ts';
 import {
   APRIL,
@@ -83,7 +83,7 @@ describe('by default', () => {
     expect(status).toBe(201);
     expect((await send(changed(agent.get(body.id), agent.bearer))).status).toBe(200);
     expect((await send(agent.sign(agent.get(body.id)))).status).toBe(200);
-    expect(ucp.host.fetchesOf(agent.profileUrl)).toBe(1);
+    expect(ucp.host.fetchesOf(agent.profileUrl)).toBeLessThanOrEqual(PROCESSES);
     await ucp.shop.admin.send('PATCH', `/agents/${agent.id}`, { disabled: true });
     expect((await send(agent.sign(agent.create()))).status).toBe(403);
   });
@@ -183,7 +183,7 @@ describe('by default', () => {
 });
 
 describe('a shop open to whoever signs', () => {
-  const ucp = useUcpShop({ ucp: { access: 'signed', version: JANUARY } });
+  const ucp = useUcpShop({ ucp: { access: 'signed', version: JANUARY } }, ONE_PROCESS);
 
   test('keeps signers apart, and refuses the unsigned', async () => {
     const [agent, other] = [agentAt(ucp, APRIL), agentAt(ucp, APRIL)];

@@ -51,7 +51,7 @@ export const WITH_PICKUP = {
 };
 
 /** One shop and one profile host for a test file. */
-export function useUcpShop(settings: object = {}) {
+export function useUcpShop(settings: object = {}, env: Record<string, string> = {}) {
   const fixture = {
     shop: undefined as unknown as DevShop,
     host: undefined as unknown as ProfileHost,
@@ -59,7 +59,7 @@ export function useUcpShop(settings: object = {}) {
       fixture.shop.addUcpBuyer(fixture.host, version, by, options),
   };
   beforeAll(async () => {
-    [fixture.shop, fixture.host] = await Promise.all([DevShop.start(settings), startProfileHost()]);
+    [fixture.shop, fixture.host] = await Promise.all([DevShop.start(settings, env), startProfileHost()]);
   });
   afterAll(async () => {
     fixture.host.close();
