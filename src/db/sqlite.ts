@@ -10,7 +10,7 @@ const LOCK_WAIT_MS = 5000;
 
 // SQLite waits for other processes by itself, except when it turns a new file over to the write-ahead log.
 const whileLocked = retry(
-  handleWhen((error) => 'code' in error && error.code === 'SQLITE_BUSY'),
+  handleWhen((error) => (error as NodeJS.ErrnoException).code === 'SQLITE_BUSY'),
   { backoff: new ConstantBackoff(50) },
 );
 
