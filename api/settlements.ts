@@ -1,6 +1,6 @@
 import { type Client, WithStartWorkflowOperation, WorkflowNotFoundError } from '@temporalio/client';
 import { findClosedCheckout } from '../src/checkout/checkout-store.ts';
-import type { CommandResult, OperatorCommand } from '../src/orders/operator-commands.ts';
+import { type CommandResult, type OperatorCommand, refusalOf } from '../src/orders/operator-commands.ts';
 import { findChangeFingerprint, findOrder } from '../src/orders/order-store.ts';
 import { deriveId, fingerprint, randomId } from '../src/secrets/tokens.ts';
 import type { Services } from '../src/services.ts';
@@ -28,6 +28,10 @@ export class Settlements {
           : deriveId(secret, 'cmd', command.kind, idempotencyKey),
       fingerprint: fingerprint(secret, command),
     };
+    // A refusal leaves no record, so with a workflow slower than the deadline no retry would ever hear it.
+    const refusal = await refusalOf(database.read, checkoutId, request);
+    if (refusal) return refusal;
+
     const { type, options } = settlementStart(checkoutId);
     const startWorkflowOperation = new WithStartWorkflowOperation(type, {
       ...options,

@@ -44,6 +44,21 @@ export async function runCommand(
   return result;
 }
 
+/** The refusal that a change gets from the order as it stands, which takes no workflow to give. */
+export async function refusalOf(
+  sql: Sql,
+  checkoutId: string,
+  { command, key }: OperatorRequest,
+): Promise<OrderRefusal | undefined> {
+  if (command.kind === 'retry_task' || command.kind === 'resolve_task' || command.kind === 'redeliver')
+    return undefined;
+  const order = await findOrder(sql, checkoutId);
+  const verdict = order && applyChange(order, command, Date.now());
+  if (verdict?.kind !== 'refused') return undefined;
+  // Read second, so that a retry is never refused for what its own first try has just done.
+  return (await findChangeFingerprint(sql, checkoutId, key)) ? undefined : verdict;
+}
+
 async function apply(
   sql: Sql,
   outbox: Outbox,

@@ -91,7 +91,7 @@ test('a database that cannot be written gives a 503 and no charge, and the same 
   await completed('key');
 });
 
-test('without Temporal, calls get a 503 and closed checkouts are still read; it recovers by itself', async () => {
+test('without Temporal, calls get a 503 but reads of closed checkouts and refusals still come; it recovers by itself', async () => {
   const closed = await shop.buy(await shop.addProduct());
   const { item, id, token, completed } = await ready();
   await shop.kill('temporal');
@@ -114,6 +114,12 @@ test('without Temporal, calls get a 503 and closed checkouts are still read; it 
     body: { checks: { temporal: false } },
   });
   expect((await buyer.get(closed.checkout_session_id)).body.status).toBe('completed');
+  const tooMuch = await shop.admin.post(
+    `/orders/${closed.id}/refund`,
+    { amount: closed.total + 1 },
+    'too-much',
+  );
+  expect(tooMuch.status).toBe(409);
 
   await shop.revive();
   await completed('later');
