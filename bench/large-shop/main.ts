@@ -25,7 +25,7 @@ const GROUPS = {
 
 const { values } = parseArgs({
   options: {
-    orders: { type: 'string', default: '100,1000000' },
+    orders: { type: 'string', default: '1000000,100' },
     variants: { type: 'string', default: '100000' },
     only: { type: 'string', default: Object.keys(GROUPS).join() },
   },
