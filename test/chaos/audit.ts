@@ -84,6 +84,8 @@ export function audit(books: Books) {
       check(payment?.amount_captured === order.total, 'order without payment', order.id);
       check(refunded === (books.refundsAsked.get(order.id) ?? 0), 'wrong refund', order.id);
     }
+    // After a lost reply the PSP has moved the money, and the shop has yet to look it up.
+    check(!['capturing', 'voiding'].includes(order.payment.status), 'payment still unsettled', order.id);
     check(refunded === order.payment.refunded, 'refunds differ from the PSP', order.id);
     if (order.protocol.startsWith('acp/')) checkAcpWebhooks(order, webhooksOf(order.checkout_session_id));
     else checkUcpWebhook(order, webhooksOf(order.checkout_session_id).at(-1)?.body);
