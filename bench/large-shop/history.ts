@@ -24,7 +24,8 @@ import type { Json } from '../../test/support/shop.ts';
 import { generatedId } from '../import.ts';
 
 const SPAN_MS = 60 * 86_400_000;
-const AT_ONCE = 10_000;
+/** Many, since each transaction rewrites most pages of the indexes on random ids. */
+const AT_ONCE = 100_000;
 /** The default of both `console.keepExchanges` and `agents.keepTraces`. */
 const KEPT = 10_000;
 export const CODES = ['10OFF', 'FIVE', 'SHIPFREE'];
