@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { adminRoutes } from '../../api/admin/router.ts';
-import { SANDBOX_CARDS } from '../../src/client/acp-buyer.ts';
+import { SAMPLE_BUYER, SANDBOX_CARDS } from '../../src/client/acp-buyer.ts';
 import { generatedId } from '../import.ts';
 import { customerOf, emailOfBuyer } from './history.ts';
 import type { LargeShop } from './large-shop.ts';
@@ -66,7 +66,11 @@ export async function timeAdmin(large: LargeShop, timings: Timings) {
     await call('POST /orders/:id/cancel', canceled.id);
     for (const verdict of ['approve', 'reject']) {
       const session = await shop.open(generatedId(1));
-      await shop.buyer.complete(session.id, await shop.buyer.tokenize(session, SANDBOX_CARDS.doubtful));
+      // A buyer who has spent much would be challenged instead.
+      const buyer = { ...SAMPLE_BUYER, email: `${randomUUID()}@example.com` };
+      await shop.buyer.complete(session.id, await shop.buyer.tokenize(session, SANDBOX_CARDS.doubtful), {
+        buyer,
+      });
       const [held] = (await ok(shop.admin.get('/risk/decisions?decision=HOLD'))).data;
       await call('GET /risk/decisions/:id/what_if?without=provider_risk', held.id);
       await call(`POST /orders/:id/${verdict}`, (await shop.ordersOf(session.id))[0].id);

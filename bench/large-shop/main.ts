@@ -45,7 +45,13 @@ async function timeShop(catalog: string, orders: number) {
     );
     const timings = new Timings(() => ok(shop.buyer.shop.get('/healthz')));
     for (const [name, row] of starting.rows) timings.rows.set(name, row);
-    for (const group of values.only.split(',')) await GROUPS[group](large, timings);
+    // A failure must not cost the other figures of a shop that took so long to fill.
+    for (const group of values.only.split(',')) {
+      await GROUPS[group](large, timings).catch((error: unknown) => {
+        console.error(error);
+        process.exitCode = 1;
+      });
+    }
     return timings;
   } finally {
     await shop.close();

@@ -27,11 +27,12 @@ export class Timings {
     const probing = this.keepProbing(row, done.signal);
     const startedAt = performance.now();
     try {
-      return await work();
+      const result = await work();
+      row.times.push(performance.now() - startedAt);
+      return result;
     } catch (cause) {
       throw new Error(`${name} failed`, { cause });
     } finally {
-      row.times.push(performance.now() - startedAt);
       done.abort();
       await probing;
     }

@@ -26,7 +26,8 @@ export async function timeTools(large: LargeShop, timings: Timings) {
     await buyer.call('get_product_details', { product_id });
     await call('add_to_cart', { product_id });
     await call('update_cart_item', { product_id, quantity: 2 });
-    await call('note_recommendation_click', { product_id });
+    const [suggested] = (await buyer.call('get_recommendations')).recommendations;
+    await call('note_recommendation_click', { product_id: suggested.product_id });
     await call('remove_from_cart', { product_id });
     await call('checkout');
   });
