@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { sum } from '../../src/money/arithmetic.ts';
-import { countRecoveries, findRecoveredOrders } from '../../src/recovery/recovery-store.ts';
+import { countRecoveries, recoveredOrders } from '../../src/recovery/recovery-store.ts';
 import { buyerKey } from '../../src/risk/facts.ts';
 import { saveConsent, worthOf } from '../../src/risk/stores/customer-store.ts';
 import { type AdminRoute, route } from './route.ts';
@@ -28,7 +28,9 @@ export const recoveryRoutes: AdminRoute[] = [
       const since = Math.floor(Date.now() - input.days * DAY_MS);
       const counts = await countRecoveries(read, since);
       const count = (wanted: string): number => counts.find(({ status }) => status === wanted)?.all ?? 0;
-      const worths = (await findRecoveredOrders(read, since)).map(worthOf).filter((worth) => worth > 0);
+      const worths = (await Array.fromAsync(recoveredOrders(read, since), worthOf)).filter(
+        (worth) => worth > 0,
+      );
       return {
         sent: count('sent'),
         waiting: count('sending'),

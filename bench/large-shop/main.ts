@@ -32,19 +32,26 @@ const { values } = parseArgs({
 });
 const variants = Number(values.variants);
 
+/** Resolves when the search index, the recommender and promotions have read what they keep in memory. */
+async function learned(shop: DevShop) {
+  await ok(shop.buyer.shop.post('/recommendations', { product_ids: [generatedId(0)] }));
+  await shop.open(generatedId(0));
+  // Nothing reports it, but work in the background takes 4 ms between two turns of the event loop.
+  for (let quick = 0; quick < 200;) {
+    const sentAt = performance.now();
+    await ok(shop.buyer.shop.get('/healthz'));
+    quick = performance.now() - sentAt < 4 ? quick + 1 : 0;
+  }
+}
+
 async function timeShop(catalog: string, orders: number) {
   const settings = { catalog, promotions: { enabled: true } };
   const shop = await DevShop.start(settings, { EVERTILL_CUSTOMER_SECRET: CUSTOMER_SECRET });
   try {
     const large = await fill(shop, catalog, variants, orders);
-    // The first answer waits for the recommender to have learned.
-    const starting = new Timings(() => Promise.resolve());
-    await starting.timed('evertill dev', () => shop.restart());
-    await starting.timed('The first recommendation', () =>
-      ok(shop.buyer.shop.post('/recommendations', { product_ids: [generatedId(0)] })),
-    );
     const timings = new Timings(() => ok(shop.buyer.shop.get('/healthz')));
-    for (const [name, row] of starting.rows) timings.rows.set(name, row);
+    await shop.restart();
+    await timings.timed('Learning after a start', () => learned(shop));
     // A failure must not cost the other figures of a shop that took so long to fill.
     for (const group of values.only.split(',')) {
       await GROUPS[group](large, timings).catch((error: unknown) => {

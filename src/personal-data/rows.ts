@@ -6,7 +6,7 @@ import type { Subject } from './subject.ts';
 import { CHECKOUTS, PERSONAL_TABLES, type PersonalTable, type Row } from './tables.ts';
 
 /** Small enough that no sale waits long for a read or a write. */
-const ROWS_READ_AT_ONCE = 2000;
+const ROWS_READ_AT_ONCE = 500;
 const ROWS_ERASED_AT_ONCE = 100;
 
 export interface Finding {

@@ -1,4 +1,4 @@
-import { paced } from '../catalog/search/pace.ts';
+import { paced } from '../pace.ts';
 import type { Sql } from '../db/database.ts';
 import { ordersAfter, type Position } from '../recommendations/basket-store.ts';
 import type { Sales } from './signals.ts';

@@ -6,6 +6,8 @@ import type { Basket } from './basket.ts';
 
 const HISTORY_REVISION = 'history_revision';
 const BASKETS_AT_ONCE = 200;
+/** Few, since after a restart each can cost a read from the disk, during which SQLite holds the process. */
+const ORDERS_AT_ONCE = 25;
 
 /** A place in a table of orders, which are read by time and then by id. */
 export interface Position {
@@ -20,7 +22,7 @@ export async function ordersAfter(sql: Sql, { placedAt, id }: Position): Promise
   const rows = await sql<{ id: string; created_at: number; document: string }>`
     SELECT o.id, o.created_at, c.document FROM orders o JOIN closed_checkouts c ON c.id = o.checkout_id
     WHERE (o.created_at, o.id) > (${placedAt}, ${id}) AND o.status <> 'canceled'
-    ORDER BY o.created_at, o.id LIMIT ${BASKETS_AT_ONCE}`;
+    ORDER BY o.created_at, o.id LIMIT ${ORDERS_AT_ONCE}`;
   return rows.map((row) => {
     const { origin, quote } = JSON.parse(row.document) as Checkout;
     const productIds = quote.lines.map((line) => line.productId);

@@ -1,8 +1,8 @@
-import { pagesOf } from '../catalog/import/changes.ts';
 import type { Sql } from '../db/database.ts';
 import { type Amount, sum } from '../money/arithmetic.ts';
 import { type OrderRow, orderOf } from '../orders/order-store.ts';
 import type { Order } from '../orders/order.ts';
+import { pagesOf } from '../pace.ts';
 
 const ROWS_AT_ONCE = 500;
 

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { Pace } from '../catalog/search/pace.ts';
+import type { Pace } from '../pace.ts';
 import { Refresher } from '../catalog/search/refresher.ts';
 import type { Snapshot } from '../catalog/search/snapshot.ts';
 import type { Sql } from '../db/database.ts';

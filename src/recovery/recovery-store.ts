@@ -1,6 +1,9 @@
+import { paced, pagesOf } from '../pace.ts';
 import type { Sql } from '../db/database.ts';
 import { documentsOf } from '../db/documents.ts';
 import type { OrderState } from '../orders/order.ts';
+
+const ORDERS_AT_ONCE = 50;
 
 /** One message about one checkout, and what came of it. */
 export interface Recovery {
@@ -55,9 +58,15 @@ export async function countRecoveries(
 }
 
 /** Orders for checkouts that a link led to. */
-export async function findRecoveredOrders(sql: Sql, since: number): Promise<OrderState[]> {
-  return documentsOf(
-    await sql`SELECT document FROM orders
-              WHERE checkout_id IN (SELECT resumed_checkout_id FROM recoveries WHERE created_at >= ${since})`,
-  );
+export async function* recoveredOrders(sql: Sql, since: number): AsyncIterable<OrderState> {
+  const resumed = await sql<{ id: string }>`
+    SELECT DISTINCT resumed_checkout_id AS id FROM recoveries
+    WHERE created_at >= ${since} AND resumed_checkout_id IS NOT NULL`;
+  const pace = paced();
+  for (const page of pagesOf(resumed, ORDERS_AT_ONCE)) {
+    await pace();
+    yield* documentsOf<OrderState>(
+      await sql`SELECT document FROM orders WHERE checkout_id IN (${page.map(({ id }) => id)})`,
+    );
+  }
 }

@@ -1,6 +1,7 @@
 import type { Sql } from '../../db/database.ts';
 import { documentOf } from '../product-store.ts';
 import type { Product } from '../product.ts';
+import { pagesOf } from '../../pace.ts';
 import { type Catalog, withDetails } from './assemble.ts';
 import type { Details } from './draft.ts';
 import { findDocuments, listStock, type StagedProduct, type StockRow } from './import-store.ts';
@@ -118,8 +119,4 @@ function isSame(product: StagedProduct, stored: StockRow, document: string | und
   const hasSameStock =
     product.stock === stored.stock && Number(product.markedSoldOut) === stored.marked_sold_out;
   return product.document === document && (keepsStock || hasSameStock);
-}
-
-export function* pagesOf<Item>(items: readonly Item[], size: number): Generator<Item[]> {
-  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }

@@ -3,7 +3,8 @@ import type { Database, Sql } from '../../db/database.ts';
 import { readSetting, writeSetting } from '../../db/settings-store.ts';
 import { UserError } from '../../errors.ts';
 import { bumpCatalogRevision } from '../revision-store.ts';
-import { pagesOf, type Plan } from './changes.ts';
+import { pagesOf } from '../../pace.ts';
+import { type Plan } from './changes.ts';
 import { discardStaged, publishStaged, stage } from './import-store.ts';
 
 const STAGED_AT_ONCE = 1000;

@@ -1,4 +1,4 @@
-import type { Pace } from './pace.ts';
+import type { Pace } from '../../pace.ts';
 import type { Entry } from './snapshot.ts';
 
 /** Facts by slot in flat arrays, which let a filter judge most listings without touching their objects. */

@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import type { Database } from '../../db/database.ts';
 import { findProducts } from '../product-store.ts';
 import type { Product } from '../product.ts';
-import type { Pace } from './pace.ts';
+import type { Pace } from '../../pace.ts';
 import { bestFirst, take } from './ranking.ts';
 import { Refresher } from './refresher.ts';
 import { findEmbeddings, saveEmbedding } from './search-store.ts';

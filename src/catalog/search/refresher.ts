@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Pace, paced } from './pace.ts';
+import { type Pace, paced } from '../../pace.ts';
 
 /** A run this short is worth waiting for, and cheap enough to repeat at once. */
 const QUICK_MS = 50;

@@ -1,7 +1,7 @@
 import type { Sql } from '../../db/database.ts';
 import { listProducts, productOf, type ProductRow } from '../product-store.ts';
 import type { StoredProduct } from '../product.ts';
-import type { Pace } from './pace.ts';
+import type { Pace } from '../../pace.ts';
 
 const PRODUCTS_AT_ONCE = 250;
 const IDS_AT_ONCE = 2000;

@@ -1,6 +1,6 @@
 import type { Product, Sellable } from '../product.ts';
 import { type Columns, columnsOf } from './columns.ts';
-import type { Pace } from './pace.ts';
+import type { Pace } from '../../pace.ts';
 import { Field, type TextIndex, TextIndexBuilder } from './text-index.ts';
 import { codeOf, wordsOf } from './words.ts';
 

@@ -1,4 +1,4 @@
-import type { Pace } from './pace.ts';
+import type { Pace } from '../../pace.ts';
 import { type Guess, Spelling } from './spelling.ts';
 import { codeOf, wordsOf } from './words.ts';
 

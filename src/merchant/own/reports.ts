@@ -1,3 +1,4 @@
+import { paced } from '../../pace.ts';
 import { findOrder, listHeldOrders } from '../../orders/order-store.ts';
 import type { Order } from '../../orders/order.ts';
 import { toDecimal } from '../../money/currency.ts';
@@ -53,8 +54,12 @@ export class Reports {
   }
 
   async getCampaignPerformance(_session: MerchantSession, limit: number): Promise<Records.CampaignRecord[]> {
-    const campaigns = await listCampaigns(this.services.database.read, limit);
-    return Promise.all(campaigns.map((campaign) => this.performanceOf(campaign)));
+    const [records, pace] = [[] as Records.CampaignRecord[], paced()];
+    for (const campaign of await listCampaigns(this.services.database.read, limit)) {
+      records.push(await this.performanceOf(campaign));
+      await pace();
+    }
+    return records;
   }
 
   async getInventoryAlerts(_session: MerchantSession, limit: number): Promise<Records.InventoryAlert[]> {

@@ -1,4 +1,4 @@
-import type { Pace } from '../../catalog/search/pace.ts';
+import type { Pace } from '../../pace.ts';
 import { seededRandom, shuffled } from './random.ts';
 
 const UNITS = 16;

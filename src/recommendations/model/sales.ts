@@ -1,4 +1,4 @@
-import type { Pace } from '../../catalog/search/pace.ts';
+import type { Pace } from '../../pace.ts';
 import type { Snapshot } from '../../catalog/search/snapshot.ts';
 import type { Basket } from '../basket.ts';
 import { type Neighbours, neighboursIn, Tally } from './tally.ts';

@@ -1,4 +1,4 @@
-import type { Pace } from '../../catalog/search/pace.ts';
+import type { Pace } from '../../pace.ts';
 import type { Basket } from '../basket.ts';
 import { Blend, type Lesson } from './blend.ts';
 import type { LookAlikes } from './look-alikes.ts';

@@ -15,3 +15,7 @@ export function paced(signal?: AbortSignal): Pace {
     signal?.throwIfAborted();
   };
 }
+
+export function* pagesOf<Item>(items: readonly Item[], size: number): Generator<Item[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}
