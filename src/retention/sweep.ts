@@ -4,7 +4,7 @@ import { composed } from '../db/composed.ts';
 import type { Database, SqlValue } from '../db/database.ts';
 import type { Retention } from './settings.ts';
 
-const ROWS_AT_ONCE = 500;
+const ROWS_AT_ONCE = 100;
 /** Leaves the turn to write to sales between batches. */
 const PAUSE_MS = 20;
 /** Node fires a longer timer at once. */
